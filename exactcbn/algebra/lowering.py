@@ -1,0 +1,147 @@
+"""From an expanded tree to its value, with the conditions under which it is defined."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exactcbn import limits
+from exactcbn.algebra import terms
+from exactcbn.algebra.ratios import simplified
+from exactcbn.algebra.terms import Formula, Scalar
+from exactcbn.errors import LimitError
+from exactcbn.notation import tree as t
+from exactcbn.notation.printer import show
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """Where `guard` holds, `condition` must, or `tree` is undefined and `failure` says why."""
+
+    guard: Formula
+    condition: Formula
+    tree: t.Tree
+    failure: str
+
+    @property
+    def met(self) -> Formula:
+        return terms.any_of([terms.negate(self.guard), self.condition])
+
+
+def kind(tree: t.Tree) -> str:
+    """ "a number", "a formula" or "an intervention"."""
+    match tree:
+        case t.Chain() | t.Connective() | t.Not():
+            return "a formula"
+        case t.Do():
+            return "an intervention"
+        case t.Word():
+            return "a quoted name"
+        case t.Call("", (operand, *_)) | t.Negative(operand):
+            return kind(operand)
+        case t.Series(operands) if "an intervention" in map(kind, operands):
+            return "an intervention"
+    return "a number"
+
+
+class Lowering:
+    """Arithmetic and logic. Denominators are taken from the tree, before anything can cancel them."""
+
+    def __init__(self) -> None:
+        self.requirements: list[Requirement] = []
+        self._guard: Formula = True
+
+    @property
+    def defined(self) -> Formula:
+        return terms.all_of(requirement.met for requirement in self.requirements)
+
+    def require(self, condition: Formula, tree: t.Tree, failure: str) -> None:
+        if condition is not True:
+            self.requirements.append(Requirement(self._guard, condition, tree, failure))
+
+    def number(self, tree: t.Tree) -> Scalar:
+        value: Scalar
+        match tree:
+            case t.Number():
+                return tree.value
+            case t.Name(name):
+                return terms.variable(name)
+            case t.Negative(operand):
+                return -self.number(operand)
+            case t.Sum(operands, operators):
+                value = self.number(operands[0])
+                for operator, operand in zip(operators, operands[1:]):
+                    value = value + self.number(operand) * (1 if operator == "+" else -1)
+                    _check_size(tree, *terms.size(value))
+                return value
+            case t.Product(operands, operators):
+                value = Fraction(1)
+                for operator, operand in zip(("*", *operators), operands):
+                    value = value * (self.number(operand) if operator == "*" else self.inverse(operand))
+                    _check_size(tree, *terms.size(value))
+                return value
+            case t.Power(base, exponent):
+                value = self.inverse(base) if exponent < 0 else self.number(base)
+                _check_size(tree, *(abs(exponent) * measure for measure in terms.size(value)))
+                return terms.power(value, abs(exponent))
+            case t.Call("abs", arguments):
+                if len(arguments) != 1:
+                    raise tree.error("abs takes one argument")
+                return abs(self.number(arguments[0]))
+            case t.Call("max" | "min" as function, arguments):
+                return terms.extreme(function, [self.number(argument) for argument in arguments])
+            case t.Call():
+                return self.number(self.body(tree))
+            case t.Probability() | t.Expectation() | t.Regret():
+                return self.about_the_model(tree)
+        raise tree.error(f"expected a number, but this is {kind(tree)}")
+
+    def inverse(self, tree: t.Tree) -> Scalar:
+        value = self.number(tree)
+        self.require(terms.compare(value, "!="), tree, f"the denominator {show(tree)} is 0")
+        return terms.power(value, -1)
+
+    def body(self, call: t.Call) -> t.Tree:
+        """A nameless call is a definition's body, then the arguments that it ignored."""
+        for ignored in call.arguments[1:]:
+            if kind(ignored) == "a number":
+                self.number(ignored)
+            elif kind(ignored) == "a formula":
+                self.formula(ignored)
+        return call.arguments[0]
+
+    def about_the_model(self, tree: t.Probability | t.Expectation | t.Regret) -> Scalar:
+        raise tree.error("P, E and regret cannot stand here")
+
+    def formula(self, tree: t.Tree) -> Formula:
+        match tree:
+            case t.Chain(operands, operators):
+                sides = [self.number(operand) for operand in operands]
+                return terms.all_of(list(map(terms.compare, sides, operators, sides[1:])))
+            case t.Not(operand):
+                return terms.negate(self.formula(operand))
+            case t.Connective(operands, (operator, *_)):
+                outer, parts = self._guard, []
+                for operand in operands:
+                    parts.append(self.formula(operand))
+                    reached = terms.negate(parts[-1]) if operator == "or" else parts[-1]
+                    self._guard = terms.all_of([self._guard, reached])
+                self._guard = outer
+                if operator == "implies":
+                    parts[0] = terms.negate(parts[0])
+                return terms.all_of(parts) if operator == "and" else terms.any_of(parts)
+            case t.Call(""):
+                return self.formula(self.body(tree))
+        raise tree.error(f"expected a formula, such as a comparison, but this is {kind(tree)}")
+
+    def refuse_undefined(self) -> None:
+        """Outside a derivation, a term that is certainly undefined is bad input."""
+        for requirement in self.requirements:
+            if requirement.met is False or simplified(requirement.met) is False:
+                raise requirement.tree.error(requirement.failure)
+
+
+def _check_size(tree: t.Tree, degree: int, digits: int) -> None:
+    if degree > limits.DEGREE:
+        raise tree.error(f"this has degree {degree:,}; the limit is {limits.DEGREE:,}", LimitError)
+    if digits > limits.COMPUTED_DIGITS:
+        message = f"this would have about {digits:,} digits; the limit is {limits.COMPUTED_DIGITS:,}"
+        raise tree.error(message, LimitError)

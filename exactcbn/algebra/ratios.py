@@ -1,0 +1,153 @@
+"""Terms as rational functions in sympy's polynomial rings.
+
+A ratio is kept as a product of powers of polynomials. Conditioning then cancels equal factors by
+looking them up, with no greatest common divisor, which is what is slow in many variables.
+"""
+
+import time
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from math import prod
+from typing import Any
+
+from sympy import ZZ
+from sympy.polys.rings import PolyElement, PolyRing
+
+from exactcbn import limits
+from exactcbn.algebra import terms
+from exactcbn.algebra.terms import Formula, Scalar, Term
+from exactcbn.errors import LimitError
+
+OPAQUE = ("abs", "max", "min")
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Factors are primitive, not constant, and have a positive leading coefficient."""
+
+    coefficient: Fraction
+    factors: dict[PolyElement, int]
+
+
+@cache
+def ring_of(size: int) -> PolyRing:
+    """The names are generated: sympy never sees a user's."""
+    return PolyRing([f"x{i}" for i in range(max(size, 1))], ZZ)
+
+
+class Field:
+    """The rational functions in the symbols of some terms. Each abs, max and min counts as a symbol."""
+
+    def __init__(self, *roots: object, deadline: float | None = None) -> None:
+        self.generators = [term for term in terms.parts_of(*roots) if term.op in ("var", *OPAQUE)]
+        limits.require(len(self.generators), limits.DEGREE, "a polynomial would have {} symbols")
+        self.ring = ring_of(len(self.generators))
+        self.deadline = deadline
+        self._ratios = {g: Ratio(Fraction(1), {x: 1}) for g, x in zip(self.generators, self.ring.gens)}
+
+    def ratio(self, value: Scalar) -> Ratio:
+        """Equal to the value wherever that is defined."""
+        return _lift(terms.fold(value, self._step, self._ratios))
+
+    def _step(self, term: Term, args: list[Any]) -> Ratio:
+        a = _lift(args[0])
+        if term.op == "pow":
+            if not a.coefficient:
+                return a
+            return Ratio(a.coefficient ** args[1], {f: n * args[1] for f, n in a.factors.items()})
+        b = _lift(args[1])
+        return times(a, b) if term.op == "mul" else self._add(a, b)
+
+    def _add(self, a: Ratio, b: Ratio) -> Ratio:
+        if not (a.coefficient and b.coefficient):
+            return a if a.coefficient else b
+        common = {f: min(a.factors.get(f, 0), b.factors.get(f, 0)) for f in a.factors | b.factors}
+        scale = a.coefficient.denominator * b.coefficient.denominator
+        left, right = (
+            self.product({f: x.factors.get(f, 0) - n for f, n in common.items()}) * int(x.coefficient * scale)
+            for x in (a, b)
+        )
+        return times(from_polynomial(left + right), Ratio(Fraction(1, scale), common))
+
+    def product(self, factors: dict[PolyElement, int]) -> PolyElement:
+        result = self.ring.one
+        for factor, exponent in factors.items():
+            for _ in range(exponent):
+                result = self.multiply(result, factor)
+        return result
+
+    def multiply(self, a: PolyElement, b: PolyElement) -> PolyElement:
+        # A monomial is a tuple with a place for each symbol, so many symbols make each product dearer.
+        work = len(a) * len(b) * (1 + self.ring.ngens // 16)
+        limits.require(work, limits.POLYNOMIAL_WORK, "multiplying out would take {} products of terms")
+        if self.deadline is not None and time.monotonic() > self.deadline:
+            raise LimitError("multiplying out ran out of time")
+        return a * b
+
+    def term(self, polynomial: PolyElement) -> Scalar:
+        return terms.total(
+            prod((terms.power(g, n) for g, n in zip(self.generators, monomial) if n), start=Fraction(int(c)))
+            for monomial, c in polynomial.terms()
+        )
+
+    def cleared(self, atom: Term) -> Formula:
+        """A comparison with 0 that has no division, and says the same wherever the atom is defined."""
+        ratio = self.ratio(atom.args[0])
+        value: Scalar = Fraction((ratio.coefficient > 0) - (ratio.coefficient < 0))
+        for factor, exponent in ratio.factors.items():
+            if atom.op in ("==", "!="):
+                needed = int(exponent > 0)
+            else:
+                needed = 1 if exponent % 2 else 2 * (exponent > 0)
+            value = value * terms.power(self.term(factor), needed)
+        return terms.compare(value, atom.op)
+
+
+def _lift(value: Ratio | Fraction) -> Ratio:
+    return value if isinstance(value, Ratio) else Ratio(value, {})
+
+
+def times(a: Ratio, b: Ratio) -> Ratio:
+    coefficient = a.coefficient * b.coefficient
+    exponents = {f: a.factors.get(f, 0) + b.factors.get(f, 0) for f in a.factors | b.factors}
+    return Ratio(coefficient, {f: n for f, n in exponents.items() if n and coefficient})
+
+
+def from_polynomial(polynomial: PolyElement) -> Ratio:
+    if polynomial.is_ground:
+        return Ratio(Fraction(int(polynomial.LC)), {})
+    content, primitive = polynomial.primitive()
+    if primitive.LC < 0:
+        content, primitive = -content, -primitive
+    return Ratio(Fraction(int(content)), {primitive: 1})
+
+
+def constant(value: Scalar) -> Fraction | None:
+    """The number that the value equals identically, if there is one."""
+    if not isinstance(value, Term):
+        return value
+    field = Field(value)
+    ratio = field.ratio(value)
+    top = field.product({f: n for f, n in ratio.factors.items() if n > 0})
+    bottom = field.product({f: -n for f, n in ratio.factors.items() if n < 0})
+    return ratio.coefficient if top == bottom else None
+
+
+def identical(a: Scalar, b: Scalar) -> bool:
+    difference = a - b
+    return not (Field(difference).ratio(difference).coefficient if isinstance(difference, Term) else difference)
+
+
+def simplified(formula: Formula, deadline: float | None = None) -> Formula:
+    """Settle each comparison whose two sides differ by a constant in the field of fractions."""
+    settled: dict[Term, Formula] = {}
+    for atom in terms.parts_of(formula):
+        if atom.op in terms.RELATIONS:
+            try:
+                ratio = Field(atom, deadline=deadline).ratio(atom.args[0])
+            except LimitError:
+                continue  # too large to multiply out, so it stays as it is
+            if not ratio.factors:
+                settled[atom] = terms.compare(ratio.coefficient, atom.op)
+    return terms.replaced(formula, settled)

@@ -1,0 +1,118 @@
+"""Values as sympy expressions, which is how users get them, and those as notation."""
+
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+import sympy
+
+from exactcbn.algebra import terms
+from exactcbn.algebra.factoring import expression
+from exactcbn.algebra.ratios import Field
+from exactcbn.algebra.terms import Scalar, Term
+from exactcbn.errors import InputError
+from exactcbn.notation import tree as t
+from exactcbn.notation.names import is_name
+from exactcbn.notation.numbers import number_text
+from exactcbn.notation.parser import parse
+from exactcbn.notation.printer import show
+
+_FUNCTIONS = {"abs": sympy.Abs, "max": sympy.Max, "min": sympy.Min}
+_RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne}
+
+
+def to_sympy(value: Scalar | int) -> sympy.Expr:
+    if not isinstance(value, Term):
+        return sympy.Rational(value.numerator, value.denominator)
+    field = Field(value)
+    ratio = field.ratio(value)
+    needed = {i for factor in ratio.factors for i, degree in enumerate(factor.degrees()) if degree > 0}
+    return expression(ratio, [_generator(g) if i in needed else None for i, g in enumerate(field.generators)])
+
+
+def _generator(term: Term) -> sympy.Expr:
+    if term.op == "var":
+        return sympy.Symbol(term.args[0])
+    arguments = list(map(to_sympy, term.args))
+    # Left alone, sympy spends seconds trying to order symbolic arguments.
+    return _FUNCTIONS[term.op](*arguments, evaluate=all(a.is_Rational for a in arguments))
+
+
+def relation(left: sympy.Expr, operator: str, right: sympy.Expr) -> sympy.Basic:
+    return _RELATIONS[operator](left, right, evaluate=False)
+
+
+def fraction(value: sympy.Rational) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def from_sympy(value: sympy.Expr) -> Scalar:
+    if value.is_Rational:
+        return fraction(value)
+    if value.is_Symbol:
+        return terms.variable(value.name)
+    if value.is_Pow:
+        return terms.power(from_sympy(value.base), int(value.exp))
+    arguments = list(map(from_sympy, value.args))
+    if value.is_Add or value.is_Mul:
+        return terms.total(arguments) if value.is_Add else prod(arguments, start=Fraction(1))
+    name = type(value).__name__.lower()
+    return abs(arguments[0]) if name == "abs" else terms.extreme(name, arguments)
+
+
+def text(value: Any) -> str:
+    """A number, a symbolic value or a condition, in the notation."""
+    if isinstance(value, int | Fraction):
+        return number_text(value)
+    value = to_sympy(value) if isinstance(value, Term) else value
+    return number_text(fraction(value)) if value.is_Rational else show(to_tree(value))
+
+
+def to_tree(value: sympy.Basic) -> t.Tree:
+    if value is sympy.true or value is sympy.false:
+        return t.Chain((_integer(0), _integer(0)), ("==" if value else "!=",))
+    if value.is_Symbol:
+        return t.Name(value.name) if is_name(value.name) else parse(value.name)
+    if value.is_Relational:
+        return t.Chain((to_tree(value.lhs), to_tree(value.rhs)), (value.rel_op,))
+    if isinstance(value, sympy.And | sympy.Or):
+        operator = type(value).__name__.lower()
+        return t.Connective(tuple(map(to_tree, value.args)), (operator,) * (len(value.args) - 1))
+    if isinstance(value, sympy.Abs | sympy.Max | sympy.Min):
+        return t.Call(type(value).__name__.lower(), tuple(map(to_tree, value.args)))
+    if value.is_Add:
+        # A positive term goes first, as in 1 - p.
+        parts = value.as_ordered_terms()
+        parts.insert(0, parts.pop(next((i for i, part in enumerate(parts) if not _is_negative(part)), 0)))
+        operands = [to_tree(parts[0]), *(_product(part, signed=False) for part in parts[1:])]
+        return t.Sum(tuple(operands), tuple("-" if _is_negative(part) else "+" for part in parts[1:]))
+    if value.is_Rational or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
+        return _product(value)
+    raise InputError(f"{value} is not exact arithmetic on rationals and symbols")
+
+
+def _is_negative(value: sympy.Expr) -> bool:
+    return bool(value.as_coeff_Mul(rational=True)[0] < 0)
+
+
+def _integer(value: int) -> t.Tree:
+    return t.Number(number_text(value), Fraction(value))
+
+
+def _product(value: sympy.Expr, signed: bool = True) -> t.Tree:
+    coefficient, rest = value.as_coeff_Mul(rational=True)
+    top: list[t.Tree] = []
+    bottom = [_integer(int(coefficient.q))] if coefficient.q != 1 else []
+    for factor in [] if rest is sympy.S.One else sorted(rest.as_ordered_factors(), key=lambda f: f.is_Add):
+        base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+        part = to_tree(base) if abs(exponent) == 1 else t.Power(to_tree(base), abs(int(exponent)))
+        (top if exponent > 0 else bottom).append(part)
+    if abs(coefficient.p) != 1 or not top:
+        top.insert(0, _integer(abs(int(coefficient.p))))
+    if signed and coefficient < 0:
+        top[0] = t.Negative(top[0])
+    operators = ("*",) * (len(top) - 1)
+    if bottom:
+        top.append(t.Product(tuple(bottom), ("*",) * (len(bottom) - 1)) if bottom[1:] else bottom[0])
+        operators += ("/",)
+    return t.Product(tuple(top), operators) if operators else top[0]

@@ -1,0 +1,1 @@
+"""Readers and writers. The extension picks the format."""

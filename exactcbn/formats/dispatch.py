@@ -1,0 +1,78 @@
+"""From a path to a diagram and its steps, and back."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TypeVar
+
+from exactcbn import files, limits
+from exactcbn.errors import InputError, located
+from exactcbn.formats import toml
+from exactcbn.formats.rows import RowRule, notices
+from exactcbn.model.derivation import Step
+from exactcbn.model.diagram import Diagram
+
+D = TypeVar("D", bound=Diagram)
+_MODULES = {
+    ".toml": "toml", ".bif": "bif", ".xmlbif": "xmlbif", ".bifxml": "xmlbif", ".xml": "xmlbif",
+    ".xdsl": "xdsl", ".net": "net",
+}  # fmt: skip
+_WRITTEN = [extension for extension, module in _MODULES.items() if module in ("toml", "bif", "xmlbif")]
+
+
+def _format(path: files.PathLike, verb: str, extensions: Sequence[str]) -> str:
+    if files.extension(path) not in extensions:
+        raise InputError(f"the extension picks the format; exactcbn {verb} {', '.join(extensions)}, also with .gz")
+    return _MODULES[files.extension(path)]
+
+
+def read(
+    path: files.PathLike, kind: type[D], *, strict: bool = False, normalize: bool = False, _depth: int = 0
+) -> tuple[D, list[Step]]:
+    with located(path):
+        data, name = files.read_bytes(path), _format(path, "reads", list(_MODULES))
+        rule = RowRule(strict=strict, normalize=normalize, rounded=name != "toml")
+        if name == "toml":
+            draft = toml.read(files.decode(data))
+        else:
+            network = import_module(f"exactcbn.formats.{name}").read(data)
+            draft = toml.Draft(network.nodes(), {"title": network.title})
+        if draft.model is not None:
+            limits.require(_depth + 1, limits.INCLUDES, "`model` leads through {} files, perhaps in a circle")
+            base, _ = read(
+                Path(path).parent / draft.model, Diagram, strict=strict, normalize=normalize, _depth=_depth + 1
+            )
+            _include(draft, base)
+        diagram = kind(*draft.parts, **draft.declarations, _mend=rule)
+    rule.report(path)
+    return diagram, draft.steps
+
+
+def _include(draft: toml.Draft, base: Diagram) -> None:
+    own, inherited = draft.declarations, base.declarations()
+    draft.parts[:0] = base.parts
+    own["title"] = own["title"] or base.title
+    own["symbols"] = list(dict.fromkeys([*base.symbols, *own["symbols"]]))
+    for section in ("define", "assume"):
+        if shared := own[section].keys() & inherited[section].keys():
+            raise InputError(f"{section}.{min(shared)}: {draft.model} has that name already")
+        own[section] = inherited[section] | own[section]
+
+
+def from_toml(text: str, kind: type[D]) -> tuple[D, list[Step]]:
+    draft = toml.read(text)
+    if draft.model is not None:
+        raise InputError("`model` names a path, so it can stand only in a file")
+    return kind(*draft.parts, **draft.declarations), draft.steps
+
+
+def write(path: files.PathLike, diagram: Diagram, steps: Sequence[Step] = ()) -> Path:
+    with located(path):
+        name = _format(path, "writes", _WRITTEN)
+        if name == "toml":
+            text = toml.write(diagram, steps)
+        else:
+            text = import_module(f"exactcbn.formats.{name}").write(diagram)
+            if steps:
+                notices.warning("only TOML holds a derivation's steps; they are left out")
+    return files.write(path, text)

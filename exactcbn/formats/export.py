@@ -1,0 +1,61 @@
+"""Tables as decimals, for formats that hold nothing else."""
+
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from exactcbn.algebra.symbolic import fraction, text
+from exactcbn.errors import InputError
+from exactcbn.formats.rows import notices
+from exactcbn.model.diagram import Diagram
+from exactcbn.model.nodes import Utility
+from exactcbn.notation.numbers import decimal_text
+
+SIGNIFICANT = 17
+"""Enough digits that a tool which reads doubles loses nothing more."""
+
+
+def require_numeric(diagram: Diagram, name: str) -> None:
+    """Refuse what would change the network, and say what else is left out."""
+    if not diagram.nodes:
+        raise InputError(f"there are no nodes to write as {name}")
+    for node in (*diagram.chance, *diagram.utilities):
+        if node.table is None:
+            raise InputError(f"{name} cannot hold {node.name}, which has no table; write TOML")
+        if node.table.written:
+            raise InputError(f"{name} cannot hold the symbols in {node.name}; give values with --at, or write TOML")
+    extras = {
+        "symbols": diagram.symbols,
+        "definitions": diagram.scope.definitions,
+        "assumptions": diagram.assumptions,
+        "policies": diagram.policies,
+    }
+    if dropped := [kind for kind, present in extras.items() if present]:
+        notices.warning("%s cannot hold the model's %s; they are left out", name, " and ".join(dropped))
+
+
+def decimal_rows(diagram: Diagram) -> dict[str, dict[tuple[str, ...], list[str]]]:
+    """A rounded row still sums to exactly 1: its largest entry takes up the difference."""
+    tables: dict[str, dict[tuple[str, ...], list[str]]] = {}
+    changed = []
+    for node in (*diagram.chance, *diagram.utilities):
+        tables[node.name] = {}
+        for key, leaf in node.table.items():
+            exact = list(map(fraction, [leaf] if isinstance(node, Utility) else leaf))
+            row = list(map(_rounded, exact))
+            if not isinstance(node, Utility):
+                row[row.index(max(row))] += 1 - sum(row)
+            changed += [(node.name, old, new) for old, new in zip(exact, row) if old != new]
+            tables[node.name][key] = [str(decimal_text(value)) for value in row]
+    if changed:
+        name, old, new = changed[0]
+        notices.warning(
+            "rounded %d %s to %d digits, the first in %s: %s became %s; TOML loses nothing",
+            *(len(changed), "entries" if changed[1:] else "entry", SIGNIFICANT, name, text(old), decimal_text(new)),
+        )
+    return tables
+
+
+def _rounded(value: Fraction) -> Fraction:
+    if decimal_text(value) is not None:
+        return value
+    return Fraction(Context(prec=SIGNIFICANT).divide(Decimal(value.numerator), Decimal(value.denominator)))

@@ -1,0 +1,119 @@
+"""What other tools' formats have in common: variables declared first, and their tables later."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import Any
+
+from exactcbn import limits
+from exactcbn.errors import InputError, located, unknown
+from exactcbn.formats.rows import notices
+from exactcbn.model.nodes import Chance, Decision, Node, Utility
+from exactcbn.model.values import read_name, read_names
+from exactcbn.notation import numbers
+
+_decimal = lru_cache(maxsize=4096)(numbers.read_decimal)
+
+
+def decimals(words: Iterable[str]) -> list[Fraction]:
+    return list(map(_decimal, words))
+
+
+@dataclass
+class Variable:
+    name: str
+    kind: str
+    states: tuple[str, ...]
+    parents: tuple[str, ...] | None = None
+    """None until the file defines the variable."""
+    rows: dict[tuple[str, ...], Any] | None = None
+    default: list[Fraction] | None = None
+
+
+@dataclass
+class Network:
+    title: str = ""
+    variables: dict[str, Variable] = field(default_factory=dict)
+    entries: int = 0
+
+    def declare(self, name: str, kind: str, states: Iterable[str]) -> Variable:
+        name = read_name(name)
+        if name in self.variables:
+            raise InputError(f"{name} is declared twice")
+        listed = () if kind == "utility" else read_names(states, f"the states of {name}")
+        if not listed and kind != "utility":
+            raise InputError(f"{name} has no states")
+        self.variables[name] = Variable(name, kind, listed)
+        return self.variables[name]
+
+    def find(self, name: str) -> Variable:
+        if (name := read_name(name)) not in self.variables:
+            raise InputError(unknown("node", name, self.variables))
+        return self.variables[name]
+
+    def define(self, name: str, parents: Iterable[str]) -> Variable:
+        """Sizes are checked here, before any row is made."""
+        variable = self.find(name)
+        if variable.parents is not None:
+            raise InputError(f"the table of {variable.name} is given twice")
+        with located(f"the parents of {variable.name}"):
+            found = [self.find(parent) for parent in parents]
+            for parent in found:
+                if parent.kind == "utility":
+                    raise InputError(f"{parent.name} is a utility node, which cannot have children")
+        variable.parents = tuple(parent.name for parent in found)
+        if variable.kind != "decision":
+            with located(variable.name):
+                limits.require(self.size(variable), limits.TABLE_ENTRIES, "its table would have {} entries")
+            self.entries += self.size(variable)
+            limits.require(self.entries, limits.MODEL_ENTRIES, "the model's tables would have {} entries")
+        return variable
+
+    def axes(self, variable: Variable) -> list[tuple[str, ...]]:
+        return [self.variables[parent].states for parent in variable.parents or ()]
+
+    def size(self, variable: Variable) -> int:
+        return prod(map(len, self.axes(variable))) * (len(variable.states) or 1)
+
+    def fill(self, variable: Variable, values: Sequence[Fraction], *, child_slowest: bool = False) -> None:
+        """A whole table, with the last parent faster than the first."""
+        if variable.kind == "decision":
+            notices.warning("the table stored with the decision %s is a policy, and is not read", variable.name)
+            return
+        require_count(f"the table of {variable.name}", values, self.size(variable))
+        keys, width = list(product(*self.axes(variable))), len(variable.states)
+        if variable.kind == "utility":
+            variable.rows = dict(zip(keys, values))
+        elif child_slowest:
+            variable.rows = {key: values[i :: len(keys)] for i, key in enumerate(keys)}
+        else:
+            variable.rows = {key: values[i * width : (i + 1) * width] for i, key in enumerate(keys)}
+
+    def nodes(self) -> list[Node]:
+        if not self.variables:
+            raise InputError("the file declares no variable")
+        return list(map(self._node, self.variables.values()))
+
+    def _node(self, variable: Variable) -> Node:
+        name, parents, rows = variable.name, variable.parents or (), variable.rows
+        if variable.kind == "decision":
+            return Decision(name, variable.states, parents=parents)
+        if variable.default is not None:
+            rows = dict.fromkeys(product(*self.axes(variable)), variable.default) | (rows or {})
+        if rows is None:
+            raise InputError(f"{name} has no table")
+        if variable.kind == "utility":
+            return Utility(name, parents=parents, table=rows)
+        return Chance(name, variable.states, parents=parents, table=rows)
+
+
+def require_count(what: str, values: Sequence[Any], count: int) -> None:
+    if len(values) < count:
+        raise InputError(f"{what} has {len(values)} of its {count} values")
+    if len(values) > count:
+        whole = all(getattr(value, "denominator", 0) == 1 for value in values)
+        advice = "; if these are decimal commas, write decimal points" if whole else ""
+        raise InputError(f"{what} has {len(values)} values, but room for {count}{advice}")

@@ -1,0 +1,125 @@
+"""The project's own format, for models and derivations. It loses nothing."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from exactcbn.algebra.symbolic import text
+from exactcbn.errors import InputError, located, unknown
+from exactcbn.formats.toml_text import key, loads, string, strings
+from exactcbn.model.derivation import Step
+from exactcbn.model.diagram import Diagram
+from exactcbn.model.nodes import Chance, Decision, Node, Policy, Utility
+from exactcbn.model.values import describe, read_names
+
+VERSION = 1
+_SECTIONS: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "chance": (Chance, ("states", "parents", "table")),
+    "decision": (Decision, ("states", "parents")),
+    "utility": (Utility, ("parents", "table")),
+    "policy": (Policy, ("parents", "table", "decision")),
+}
+_TOP = ("format", "title", "symbols", "model", *_SECTIONS, "assume", "define", "step")
+
+
+@dataclass
+class Draft:
+    """What a file says, before its parts are checked against each other."""
+
+    parts: list[Node]
+    declarations: dict[str, Any]
+    steps: list[Step] = field(default_factory=list)
+    model: str | None = None
+
+
+def read(source: str) -> Draft:
+    data = _keys(loads(source), _TOP)
+    version = data.get("format", VERSION)
+    if type(version) is not int or version != VERSION:
+        raise InputError(f"format: this release reads format {VERSION}, but the file has {describe(version)}")
+    parts = []
+    for section, (kind, keys) in _SECTIONS.items():
+        for name, body in _section(data, section).items():
+            with located(f"{section}.{name}"):
+                _keys(body, keys, required=["states"] if "states" in keys else [])
+            parts.append(kind(name, **body))
+    declarations: dict[str, Any] = {
+        "title": _text(data.get("title", ""), "title"),
+        "symbols": list(read_names(data.get("symbols", []), "symbols")),
+    }
+    for section in ("define", "assume"):
+        declarations[section] = {
+            name: str(value) if type(value) in (int, Decimal) else _text(value, f"{section}.{name}")
+            for name, value in _section(data, section).items()
+        }
+    steps = data.get("step", [])
+    if not isinstance(steps, list):
+        raise InputError("step: begin each step with [[step]], in double brackets")
+    model = _text(data["model"], "model") if "model" in data else None
+    return Draft(parts, declarations, [_step(body, n) for n, body in enumerate(steps, 1)], model)
+
+
+def _section(data: dict[str, Any], name: str) -> dict[str, Any]:
+    with located(name):
+        return _keys(data.get(name, {}), None)
+
+
+def _keys(body: Any, valid: Collection[str] | None, required: Iterable[str] = ()) -> dict[str, Any]:
+    if not isinstance(body, dict):
+        raise InputError(f"expected a table of keys, but found {describe(body)}")
+    for name in body:
+        if valid is not None and name not in valid:
+            late = "; top-level keys go above the first section" if name in _TOP[:4] else ""
+            raise InputError(unknown("key", name, valid) + late)
+    for name in required:
+        if name not in body:
+            raise InputError(f"the key `{name}` is missing")
+    return body
+
+
+def _text(value: Any, place: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{place}: expected text in quotes, but found {describe(value)}")
+    return value
+
+
+def _step(body: Any, number: int) -> Step:
+    name = body.get("name") if isinstance(body, dict) else None
+    with located(f"step {name!r}" if isinstance(name, str) else f"step {number}"):
+        _keys(body, ("name", "claim", "assume", "using", "expect", "note"), required=("name", "claim"))
+        return Step(**body)
+
+
+def write(diagram: Diagram, steps: Iterable[Step] = ()) -> str:
+    declared = diagram.declarations()
+    lines = [f"format = {VERSION}"]
+    lines += [f"title = {string(diagram.title)}"] if diagram.title else []
+    lines += [f"symbols = {strings(diagram.symbols)}"] if diagram.symbols else []
+    for section in ("define", "assume"):
+        if declared[section]:
+            lines += ["", f"[{section}]", *(f"{key(k)} = {string(v)}" for k, v in declared[section].items())]
+    for node in diagram.parts:
+        lines += ["", f"[{key(node.kind, node.name)}]"]
+        if isinstance(node, Chance | Decision):
+            lines.append(f"states = {strings(node.states)}")
+        if isinstance(node, Policy) and len(diagram.decisions) > 1:
+            lines.append(f"decision = {string(str(node.decision))}")
+        if node.parents or isinstance(node, Policy):
+            lines.append(f"parents = {strings(node.parents)}")
+        if node.table is not None:
+            lines += [f"{key('table', *states)} = {_leaf(row)}" for states, row in node.table.source().items()]
+    for step in steps:
+        lines += ["", "[[step]]"]
+        for name, value in vars(step).items():
+            if value and (name, value) != ("expect", "proved"):
+                lines.append(f"{name} = {string(value) if isinstance(value, str) else strings(value)}")
+    return "\n".join(lines) + "\n"
+
+
+def _leaf(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_leaf, value))}]"
+    if isinstance(value, str):
+        return string(value)
+    return text(value) if value.is_Integer and abs(value) < 2**63 else f'"{text(value)}"'

@@ -1,0 +1,63 @@
+"""XMLBIF 0.3, with decision and utility nodes. In a table the child is fastest, then the last parent."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from exactcbn.errors import InputError, located
+from exactcbn.formats.export import decimal_rows, require_numeric
+from exactcbn.formats.markup import only_text, parse_xml, require_known, texts
+from exactcbn.formats.network import Network, decimals
+from exactcbn.model.diagram import Diagram
+
+_KINDS = {"nature": "chance", "chance": "chance", "discrete": "chance", "decision": "decision", "utility": "utility"}
+_NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
+
+
+def read(data: bytes) -> Network:
+    networks = parse_xml(data, "bif", "XMLBIF").findall("network")
+    if len(networks) != 1:
+        raise InputError(f"expected one <NETWORK>, but the file has {len(networks)}")
+    (body,) = networks
+    require_known(body, ("name", "property", "variable", "definition", "probability"))
+    network = Network(" ".join(title for title in texts(body, "name") if title != "unknown"))
+    for element in body.findall("variable"):
+        name, kind = only_text(element, "name"), element.get("type", "nature")
+        with located(f"variable {name}"):
+            require_known(element, ("name", "property", "outcome", "value"))
+            if kind.lower() not in _KINDS:
+                raise InputError(f"the type {kind!r} is not supported; nature, decision and utility are")
+            network.declare(name, _KINDS[kind.lower()], texts(element, "outcome", "value"))
+    for element in (*body.findall("definition"), *body.findall("probability")):
+        name = only_text(element, "for")
+        with located(f"the definition of {name}"):
+            require_known(element, ("for", "given", "table", "property"))
+            variable = network.define(name, texts(element, "given"))
+            if any(texts(element, "table")):
+                words = re.split(r",?\s+", only_text(element, "table"))
+                network.fill(variable, decimals(words))
+    return network
+
+
+def write(diagram: Diagram) -> str:
+    require_numeric(diagram, "XMLBIF")
+    root = Element("BIF", VERSION="0.3")
+    body = SubElement(root, "NETWORK")
+    SubElement(body, "NAME").text = _NOT_XML.sub(" ", diagram.title).strip() or "unknown"
+    for node in diagram.nodes.values():
+        for name in (node.name, *node.states):
+            if name != name.strip() or _NOT_XML.search(name):
+                raise InputError(f"XMLBIF cannot hold the name {name!r} as it is; write TOML")
+        element = SubElement(body, "VARIABLE", TYPE="nature" if node.kind == "chance" else node.kind)
+        SubElement(element, "NAME").text = node.name
+        for state in node.states or ("0",):  # aGrUM wants one outcome for a utility
+            SubElement(element, "OUTCOME").text = state
+    tables = decimal_rows(diagram)
+    for node in diagram.nodes.values():
+        element = SubElement(body, "DEFINITION")
+        SubElement(element, "FOR").text = node.name
+        for parent in node.parents:
+            SubElement(element, "GIVEN").text = parent
+        if node.name in tables:
+            SubElement(element, "TABLE").text = " ".join(" ".join(row) for row in tables[node.name].values())
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'

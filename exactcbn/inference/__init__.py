@@ -1,0 +1,1 @@
+"""Exact variable elimination, expected utility and envelopes."""

@@ -1,0 +1,59 @@
+"""A table's entries as values to calculate with, and what is taken for granted about them."""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+from exactcbn.algebra import terms
+from exactcbn.algebra.lowering import Lowering, Requirement
+from exactcbn.algebra.symbolic import fraction
+from exactcbn.algebra.terms import Formula, Scalar
+from exactcbn.model.diagram import Diagram
+from exactcbn.model.nodes import Node, Policy, Utility
+from exactcbn.notation.names import word
+from exactcbn.notation.printer import assignment_text
+
+
+@dataclass
+class Entries:
+    values: list[Scalar]
+    """Row after row."""
+    generic: dict[str, Scalar] = field(default_factory=dict)
+    """Each generic entry under the term that equals it. A row's last is 1 less the others."""
+    in_range: Formula = True
+    """Symbolic probabilities are defined and lie in [0, 1]."""
+    requirements: list[Requirement] = field(default_factory=list)
+    """Nothing keeps a utility's denominators from 0, so a term that uses the table inherits them."""
+
+
+def entries_of(diagram: Diagram, node: Node) -> Entries:
+    if node.table is None:
+        return _generic(diagram, node)
+    lowering = Lowering()
+    written = {i: lowering.number(diagram.scope.expand(tree)) for i, tree in node.table.written}
+    values = [written[i] if i in written else fraction(entry) for i, entry in enumerate(node.table.entries)]
+    if isinstance(node, Utility):
+        return Entries(values, requirements=lowering.requirements)
+    # Rows sum to 1, so no entry can pass 1 unless another is negative.
+    in_range = [lowering.defined, *(terms.compare(value, ">=") for value in written.values())]
+    return Entries(values, in_range=terms.all_of(in_range))
+
+
+def _generic(diagram: Diagram, node: Node) -> Entries:
+    named: dict[str, Scalar] = {}
+    for key in product(*diagram.axes(node)):
+        given = [f"do({assignment_text(dict(zip(node.parents, key)))})"] if key else []
+        variable = node.name
+        if isinstance(node, Policy):
+            given.append(f"follow({word(node.name)})")
+            variable = str(node.decision)
+        bar = f" | {', '.join(given)}" if given else ""
+        if isinstance(node, Utility):
+            name = f"E[{word(variable)}{bar}]"
+            named[name] = terms.variable(name)
+        else:
+            names = [f"P({assignment_text({variable: state})}{bar})" for state in node.states]
+            free = [terms.variable(name) for name in names[:-1]]
+            named.update(zip(names, [*free, 1 - terms.total(free)]))
+    values = list(named.values())
+    in_range = isinstance(node, Utility) or terms.all_of(terms.compare(value, ">=") for value in values)
+    return Entries(values, named, in_range)

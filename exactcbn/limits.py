@@ -1,0 +1,47 @@
+"""Every limit on input, in one place. docs/limits.md states them for users."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from exactcbn.errors import InputError, LimitError
+
+FILE_BYTES = 32 * 2**20
+UNPACKED_BYTES = 64 * 2**20
+TABLE_ENTRIES = 2_000_000
+MODEL_ENTRIES = 5_000_000
+NESTING = 150
+INCLUDES = 8
+WRITTEN_DIGITS = 4_000
+COMPUTED_DIGITS = 100_000
+DEGREE = 1_000
+EXPANDED_SIZE = 200_000
+POLYNOMIAL_WORK = 2_000_000
+SYMBOLIC_WORK = 300_000
+CONTEXTS = 200_000
+FACTOR_ENTRIES = 20_000_000
+SOLVER_BYTES = 2**30
+
+factor_entries: ContextVar[int] = ContextVar("factor_entries", default=FACTOR_ENTRIES)
+
+
+@contextmanager
+def max_factor(entries: int) -> Iterator[None]:
+    """Within the block, let inference build factors of up to this many entries."""
+    if entries < 1:
+        raise InputError("the largest factor must be allowed at least 1 entry")
+    token = factor_entries.set(entries)
+    try:
+        yield
+    finally:
+        factor_entries.reset(token)
+
+
+def require(amount: int, limit: int, what: str) -> None:
+    """Refuse an amount past its limit. `what` holds {} where the amount goes."""
+    if amount > limit:
+        raise LimitError(f"{what.format(count_text(amount))}; the limit is {limit:,}")
+
+
+def count_text(amount: int) -> str:
+    return f"{amount:,}" if amount < 10**24 else f"about 2^{amount.bit_length() - 1}"

@@ -1,0 +1,1 @@
+"""Diagrams, tables, policies and interventions: immutable, and validated when built."""

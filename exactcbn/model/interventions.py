@@ -1,0 +1,114 @@
+"""Hard, local and randomised interventions, and mixtures of them."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactcbn.algebra.symbolic import text
+from exactcbn.algebra.terms import Scalar
+from exactcbn.notation.names import word
+
+Lottery = tuple[tuple[str, Scalar], ...]
+Local = tuple[tuple[str, str | Lottery], ...]
+"""What each listed state is mapped to. States that are not listed stay."""
+Setting = str | Local
+
+
+class Do(Mapping[str, Setting]):
+    """One intervention: a state or a local map for some variables. Its `str` is in the notation."""
+
+    def __init__(self, settings: Mapping[str, Setting] | None = None) -> None:
+        self._settings = dict(settings or {})
+
+    def __getitem__(self, variable: str) -> Setting:
+        return self._settings[variable]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._settings)
+
+    def __len__(self) -> int:
+        return len(self._settings)
+
+    def __or__(self, other: Mapping[str, Setting]) -> "Do":
+        return Do(self._settings | dict(other))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Do) and self._settings == other._settings
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(frozenset(self._settings.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Do, (self._settings,)
+
+    def to_json(self) -> dict[str, Any]:
+        """The form of `do` in the agent protocol."""
+        return {variable: _json(setting) for variable, setting in self._settings.items()}
+
+    @cached_property
+    def json_text(self) -> str:
+        """Kept, since a search along a mixture sends the same intervention many times."""
+        return json.dumps(self.to_json())
+
+    def __str__(self) -> str:
+        return f"do({', '.join(f'{word(v)}={_text(setting)}' for v, setting in self._settings.items())})"
+
+    __repr__ = __str__
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return {state: _json(inner) for state, inner in value}
+    return value if isinstance(value, str) else text(value)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return "{" + ", ".join(f"{word(state)}: {_text(inner)}" for state, inner in value) + "}"
+    return word(value) if isinstance(value, str) else text(value)
+
+
+def local(images: Mapping[str, str]) -> Local:
+    return tuple((old, new) for old, new in images.items() if old != new)
+
+
+def drawn(states: tuple[str, ...], distribution: Mapping[str, Fraction]) -> Local:
+    """The map that ignores the variable's value and draws a new one."""
+    lottery = tuple(distribution.items())
+    return tuple((state, lottery) for state in states)
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Interventions with weights that sum to 1."""
+
+    parts: tuple[tuple[Scalar, Do], ...]
+
+    @classmethod
+    def of(cls, do: Do) -> "Mixture":
+        return cls(((Fraction(1), do),))
+
+    def scaled(self, weight: Scalar) -> "Mixture":
+        return Mixture(tuple((weight * own, do) for own, do in self.parts))
+
+    def __add__(self, other: "Mixture") -> "Mixture":
+        return Mixture(self.parts + other.parts)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{"weight": text(weight), "do": do.to_json()} for weight, do in self.parts]
+
+    def __str__(self) -> str:
+        if len(self.parts) == 1:
+            return str(self.parts[0][1])
+        weights = [text(weight) for weight, _ in self.parts]
+        return " + ".join(f"({w})*{do}" if " " in w else f"{w}*{do}" for w, (_, do) in zip(weights, self.parts))
+
+
+NOTHING = Mixture.of(Do())

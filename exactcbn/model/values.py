@@ -1,0 +1,96 @@
+"""What users hand over as a number or a name."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral
+from typing import Any
+
+import sympy
+
+from exactcbn import limits
+from exactcbn.algebra.lowering import Lowering
+from exactcbn.algebra.ratios import constant
+from exactcbn.algebra.symbolic import fraction, text
+from exactcbn.algebra.terms import Scalar, Term
+from exactcbn.errors import InputError, located
+from exactcbn.notation import numbers
+from exactcbn.notation import tree as t
+from exactcbn.notation.names import composed
+from exactcbn.notation.parser import parse
+from exactcbn.notation.scope import Scope
+
+Exact = int | str | Fraction | Decimal | sympy.Expr
+State = str | int
+_NO_NAMES = Scope((), {}, lambda variable: ())
+
+
+def read_value(value: Any, scope: Scope = _NO_NAMES) -> tuple[Scalar, t.Tree | None]:
+    """The value and, if it has symbols, the tree as written."""
+    if isinstance(value, float | sympy.Float):
+        raise InputError(f'{value} is a float; write it as a string, such as "0.1" or "1/3", or a Fraction')
+    if isinstance(value, Decimal):
+        value = numbers.read_decimal(str(value))
+    elif isinstance(value, sympy.Basic):
+        value = fraction(value) if value.is_Rational else text(value)
+    elif isinstance(value, Integral) and not isinstance(value, bool):
+        value = Fraction(int(value))
+    if isinstance(value, str):
+        try:
+            value = numbers.read_fraction(value)
+        except InputError:
+            tree, lowering = parse(value), Lowering()
+            value = lowering.number(scope.expand(tree))
+            lowering.refuse_undefined()
+            if isinstance(value, Term) or lowering.requirements:
+                return value, tree
+    if not isinstance(value, Fraction):
+        raise InputError(f"expected a number or an expression in a string, but found {describe(value)}")
+    limits.require(numbers.digits(value), limits.WRITTEN_DIGITS, "a number has about {} digits")
+    return value, None
+
+
+def read_number(value: Any, what: str) -> Fraction:
+    """An option's value, such as δ."""
+    with located(what):
+        number = constant(read_value(value)[0])
+        assert number is not None  # no symbol is declared
+        return number
+
+
+def read_delta(value: Any) -> Fraction:
+    delta = read_number(value, "delta")
+    if delta < 0:
+        raise InputError(f"delta bounds a regret, so it cannot be negative, but it is {text(delta)}")
+    return delta
+
+
+def read_name(value: Any) -> str:
+    """States are text, and 0 means "0"."""
+    if isinstance(value, bool) or not isinstance(value, str | Integral):
+        raise InputError(f"a name is text or an integer, but this is {describe(value)}; put it in quotes")
+    name = composed(value if isinstance(value, str) else numbers.number_text(int(value)))
+    if not name.strip() or any(c < " " or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" for c in name):
+        raise InputError(f"the name {name!r} is blank or holds a control character")
+    return name
+
+
+def read_names(values: Any, what: str) -> tuple[str, ...]:
+    with located(what):
+        if isinstance(values, str | Mapping | Set) or not isinstance(values, Iterable):
+            raise InputError(f"expected a list of names, but found {describe(values)}")
+        names = tuple(map(read_name, values))
+        if len(set(names)) < len(names):
+            raise InputError(f"{Counter(names).most_common(1)[0][0]!r} is listed twice")
+    return names
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "a table of keys"
+    if isinstance(value, list | tuple):
+        return "a list"
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        return f"the number {text(value)[:40]}"
+    return repr(value)[:40] if isinstance(value, str) else str(value)[:40]

@@ -1,0 +1,1 @@
+"""The one language of table entries, queries, interventions and claims."""

@@ -1,0 +1,79 @@
+"""Tree to text. Parsing the text gives the same tree."""
+
+from collections.abc import Iterable, Mapping
+
+from exactcbn.notation import tree as t
+from exactcbn.notation.names import is_plain, quoted, word
+
+_CONNECTIVES = {"implies": 0, "or": 1, "and": 2}
+_LEVELS: dict[type, int] = {t.Not: 3, t.Chain: 4, t.Sum: 5, t.Product: 6, t.Negative: 7, t.Power: 8}
+ATOM = 9
+
+
+def precedence(tree: t.Tree) -> int:
+    if isinstance(tree, t.Connective):
+        return _CONNECTIVES[tree.operators[0]]
+    return _LEVELS.get(type(tree), ATOM)
+
+
+def show(tree: t.Tree, least: int = 0) -> str:
+    """The tree as notation, in brackets if it binds less tightly than `least`."""
+    level = precedence(tree)
+    match tree:
+        case t.Number(text) | t.Name(text):
+            pass
+        case t.Word(literal, in_quotes):
+            text = quoted(literal) if in_quotes else literal
+        case t.Series(operands, operators):
+            text = show(operands[0], level + 1)
+            for operator, operand in zip(operators, operands[1:]):
+                text += operator if isinstance(tree, t.Product) else f" {operator} "
+                text += show(operand, level + (operator != "implies"))
+        case t.Negative(operand):
+            text = "-" + show(operand, level)
+        case t.Not(operand):
+            text = "not " + show(operand, level)
+        case t.Power(base, exponent):
+            text = f"{show(base, ATOM)}^{exponent}"
+        case t.Call(function, arguments):
+            text = f"{function}({_listed(arguments)})"
+        case t.Over(function, bound, variable, body):
+            text = f"{function}({bound} in {show(variable)}: {show(body)})"
+        case t.Braces(pairs):
+            text = "{" + ", ".join(f"{show(key)}: {show(value)}" for key, value in pairs) + "}"
+        case t.Is(variable, state):
+            text = f"{show(variable)}={show(state)}"
+        case t.Do(settings):
+            text = f"do({_listed(settings)})"
+        case t.Follow(policy):
+            text = f"follow({show(policy)})"
+        case t.Probability(event, given, under):
+            text = f"P({_listed(event)}{_conditions(given, under)})"
+        case t.Expectation(utilities, given, under):
+            text = f"E[{' + '.join(map(show, utilities))}{_conditions(given, under)}]"
+        case t.Regret(policy, under):
+            text = f"regret({show(policy)}{_conditions((), under)})"
+    return f"({text})" if level < least else text
+
+
+def _listed(trees: Iterable[t.Tree]) -> str:
+    return ", ".join(map(show, trees))
+
+
+def _conditions(given: tuple[t.Tree, ...], under: t.Tree | None) -> str:
+    return (f" | {_listed(given)}" if given else "") + (f"; {show(under)}" if under else "")
+
+
+def literal(text: str) -> t.Word:
+    return t.Word(text, not is_plain(text))
+
+
+def assignment_text(assignment: Mapping[str, str]) -> str:
+    """`X=a, Y=b`."""
+    return ", ".join(f"{word(variable)}={word(state)}" for variable, state in assignment.items())
+
+
+def entry_text(variable: str, state: str | None, given: Mapping[str, str]) -> str:
+    """`P(X=a | Y=b)`, or with no state the whole row."""
+    event = word(variable) if state is None else assignment_text({variable: state})
+    return f"P({event} | {assignment_text(given)})" if given else f"P({event})"

@@ -1,0 +1,179 @@
+"""The expression tree. Nodes are frozen and keep the author's order; equality ignores their place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from exactcbn.errors import InputError
+
+_EXCERPT = 40
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A position in a piece of notation. `origin` names the piece when the caller would not."""
+
+    text: str
+    offset: int
+    origin: str = ""
+
+    def error(self, message: str, kind: type[InputError] = InputError) -> InputError:
+        line = self.text.count("\n", 0, self.offset) + 1
+        start = self.text.rfind("\n", 0, self.offset) + 1
+        before = self.text[max(start, self.offset - _EXCERPT) : self.offset].expandtabs(1)
+        after = self.text[self.offset : self.offset + _EXCERPT].partition("\n")[0]
+        indent = sum(not "\u0300" <= c <= "\u036f" for c in before)
+        place = f"{self.origin}, " if self.origin else ""
+        return kind(
+            f"{place}line {line}, column {self.offset - start + 1}: {message}\n"
+            f"    {before}{after}\n    {' ' * indent}^"
+        )
+
+
+@dataclass(frozen=True)
+class Tree:
+    at: Spot | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    def error(self, message: str, kind: type[InputError] = InputError) -> InputError:
+        return self.at.error(message, kind) if self.at else kind(message)
+
+
+@dataclass(frozen=True)
+class Number(Tree):
+    """An unsigned literal, as written."""
+
+    text: str
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Name(Tree):
+    name: str
+
+
+@dataclass(frozen=True)
+class Word(Tree):
+    """A node or a state. A quoted word is always literal; a bare one may be a bound name."""
+
+    text: str
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Call(Tree):
+    function: str
+    arguments: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
+class Negative(Tree):
+    operand: Tree
+
+
+@dataclass(frozen=True)
+class Series(Tree):
+    """Operands with an operator between each pair. Flat, so that a long sum is not a deep tree."""
+
+    operands: tuple[Tree, ...]
+    operators: tuple[str, ...]
+
+
+class Sum(Series):
+    """Operators + and -."""
+
+
+class Product(Series):
+    """Operators * and /."""
+
+
+class Chain(Series):
+    """Operators == != < <= > >=."""
+
+
+class Connective(Series):
+    """One of the operators `and`, `or` throughout, or a single `implies`."""
+
+
+@dataclass(frozen=True)
+class Power(Tree):
+    base: Tree
+    exponent: int
+
+
+@dataclass(frozen=True)
+class Not(Tree):
+    operand: Tree
+
+
+@dataclass(frozen=True)
+class Over(Tree):
+    """sum, max or min over the states of a variable."""
+
+    function: str
+    bound: str
+    variable: Word
+    body: Tree
+
+
+@dataclass(frozen=True)
+class Braces(Tree):
+    """A local map from states to states, or inside one a distribution from states to weights."""
+
+    pairs: tuple[tuple[Word, Tree], ...]
+
+
+@dataclass(frozen=True)
+class Is(Tree):
+    variable: Word
+    state: Word | Braces
+
+
+@dataclass(frozen=True)
+class Do(Tree):
+    settings: tuple[Is, ...]
+
+
+@dataclass(frozen=True)
+class Follow(Tree):
+    policy: Word
+
+
+@dataclass(frozen=True)
+class Probability(Tree):
+    event: tuple[Is, ...]
+    given: tuple[Is | Do | Follow, ...] = ()
+    under: Tree | None = None
+
+
+@dataclass(frozen=True)
+class Expectation(Tree):
+    utilities: tuple[Word, ...]
+    given: tuple[Is | Do | Follow, ...] = ()
+    under: Tree | None = None
+
+
+@dataclass(frozen=True)
+class Regret(Tree):
+    policy: Word
+    under: Tree | None = None
+
+
+def children(tree: Tree) -> Iterator[Tree]:
+    pending = list(vars(tree).values())
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Tree):
+            yield value
+        elif isinstance(value, tuple):
+            pending.extend(value)
+
+
+def walk(tree: Tree) -> Iterator[tuple[Tree, int]]:
+    """Every node with its depth, without recursion."""
+    pending = [(tree, 1)]
+    while pending:
+        node, depth = pending.pop()
+        yield node, depth
+        pending.extend((child, depth + 1) for child in children(node))

@@ -1,0 +1,1 @@
+"""Verdicts on claims. Only `kernel` can make one."""

@@ -1,0 +1,1 @@
+"""Satisfiability over the reals, and the only door to z3."""

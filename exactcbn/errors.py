@@ -1,8 +1,11 @@
-"""The errors that a user is meant to read."""
+"""The errors and notices that a user is meant to read."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+
+notices = logging.getLogger("exactcbn")
 
 
 class InputError(ValueError):

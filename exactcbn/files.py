@@ -24,11 +24,13 @@ def is_gzipped(path: PathLike) -> bool:
 
 def read_bytes(path: PathLike) -> bytes:
     opener, limit = (gzip.open, limits.UNPACKED_BYTES) if is_gzipped(path) else (open, limits.FILE_BYTES)
+    if "\0" in os.fspath(path):
+        raise InputError("a path cannot hold a null character")
     try:
         limits.require(os.stat(path).st_size, limits.FILE_BYTES, "the file has {} bytes")
         with opener(path, "rb") as file:
             data: bytes = file.read(limit + 1)
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read the file: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > limit:
         raise LimitError(f"the file unpacks to more than the limit of {limit:,} bytes")

@@ -8,9 +8,11 @@ from typing import TypeVar
 from exactcbn import files, limits
 from exactcbn.errors import InputError, located
 from exactcbn.formats import toml
-from exactcbn.formats.rows import RowRule, notices
+from exactcbn.errors import notices
+from exactcbn.formats.rows import RowRule
 from exactcbn.model.derivation import Step
 from exactcbn.model.diagram import Diagram
+from exactcbn.model.nodes import Chance
 
 D = TypeVar("D", bound=Diagram)
 _MODULES = {
@@ -22,13 +24,22 @@ _WRITTEN = [extension for extension, module in _MODULES.items() if module in ("t
 
 def _format(path: files.PathLike, verb: str, extensions: Sequence[str]) -> str:
     if files.extension(path) not in extensions:
-        raise InputError(f"the extension picks the format; exactcbn {verb} {', '.join(extensions)}, also with .gz")
+        raise InputError(
+            f"the extension picks the format; exactcbn {verb} {', '.join(extensions)}, also with .gz"
+        )
     return _MODULES[files.extension(path)]
 
 
 def read(
-    path: files.PathLike, kind: type[D], *, strict: bool = False, normalize: bool = False, _depth: int = 0
+    path: files.PathLike,
+    kind: type[D],
+    *,
+    strict: bool = False,
+    normalize: bool = False,
+    world: bool = True,
+    _depth: int = 0,
 ) -> tuple[D, list[Step]]:
+    """Without `world`, a chance node keeps its states alone."""
     with located(path):
         data, name = files.read_bytes(path), _format(path, "reads", list(_MODULES))
         rule = RowRule(strict=strict, normalize=normalize, rounded=name != "toml")
@@ -36,13 +47,16 @@ def read(
             draft = toml.read(files.decode(data))
         else:
             network = import_module(f"exactcbn.formats.{name}").read(data)
-            draft = toml.Draft(network.nodes(), {"title": network.title})
+            draft = toml.Draft(network.nodes(world), {"title": network.title})
+        if not world:
+            draft.parts = [Chance(n.name, n.states) if isinstance(n, Chance) else n for n in draft.parts]
         if draft.model is not None:
             limits.require(_depth + 1, limits.INCLUDES, "`model` leads through {} files, perhaps in a circle")
-            base, _ = read(
-                Path(path).parent / draft.model, Diagram, strict=strict, normalize=normalize, _depth=_depth + 1
+            inner = Path(path).parent / draft.model
+            _include(
+                draft,
+                read(inner, Diagram, strict=strict, normalize=normalize, world=world, _depth=_depth + 1)[0],
             )
-            _include(draft, base)
         diagram = kind(*draft.parts, **draft.declarations, _mend=rule)
     rule.report(path)
     return diagram, draft.steps

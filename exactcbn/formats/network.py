@@ -10,7 +10,7 @@ from typing import Any
 
 from exactcbn import limits
 from exactcbn.errors import InputError, located, unknown
-from exactcbn.formats.rows import notices
+from exactcbn.errors import notices
 from exactcbn.model.nodes import Chance, Decision, Node, Utility
 from exactcbn.model.values import read_name, read_names
 from exactcbn.notation import numbers
@@ -57,14 +57,15 @@ class Network:
     def define(self, name: str, parents: Iterable[str]) -> Variable:
         """Sizes are checked here, before any row is made."""
         variable = self.find(name)
-        if variable.parents is not None:
-            raise InputError(f"the table of {variable.name} is given twice")
         with located(f"the parents of {variable.name}"):
             found = [self.find(parent) for parent in parents]
             for parent in found:
                 if parent.kind == "utility":
                     raise InputError(f"{parent.name} is a utility node, which cannot have children")
-        variable.parents = tuple(parent.name for parent in found)
+        earlier, variable.parents = variable.parents, tuple(parent.name for parent in found)
+        # A decision has no table, so to repeat its parents says nothing new.
+        if earlier is not None and (variable.kind, earlier) != ("decision", variable.parents):
+            raise InputError(f"{variable.name} is defined twice")
         if variable.kind != "decision":
             with located(variable.name):
                 limits.require(self.size(variable), limits.TABLE_ENTRIES, "its table would have {} entries")
@@ -81,7 +82,9 @@ class Network:
     def fill(self, variable: Variable, values: Sequence[Fraction], *, child_slowest: bool = False) -> None:
         """A whole table, with the last parent faster than the first."""
         if variable.kind == "decision":
-            notices.warning("the table stored with the decision %s is a policy, and is not read", variable.name)
+            notices.warning(
+                "the table stored with the decision %s is a policy, and is not read", variable.name
+            )
             return
         require_count(f"the table of {variable.name}", values, self.size(variable))
         keys, width = list(product(*self.axes(variable))), len(variable.states)
@@ -92,10 +95,13 @@ class Network:
         else:
             variable.rows = {key: values[i * width : (i + 1) * width] for i, key in enumerate(keys)}
 
-    def nodes(self) -> list[Node]:
+    def nodes(self, world: bool) -> list[Node]:
         if not self.variables:
             raise InputError("the file declares no variable")
-        return list(map(self._node, self.variables.values()))
+        return [
+            self._node(v) if world or v.kind != "chance" else Chance(v.name, v.states)
+            for v in self.variables.values()
+        ]
 
     def _node(self, variable: Variable) -> Node:
         name, parents, rows = variable.name, variable.parents or (), variable.rows

@@ -1,15 +1,12 @@
 """What happens to a row that does not sum to 1."""
 
-import logging
 from fractions import Fraction
 
 from exactcbn.algebra.ratios import constant
 from exactcbn.algebra.symbolic import text
 from exactcbn.algebra.terms import Scalar
-from exactcbn.errors import InputError
-
-ROUNDING = Fraction(1, 10_000)
-notices = logging.getLogger("exactcbn")
+from exactcbn.errors import InputError, notices
+from exactcbn.model.values import ROUNDING
 
 
 class RowRule:
@@ -36,7 +33,9 @@ class RowRule:
         said = []
         if self.rescaled:
             total, place = max(self.rescaled, key=lambda row: abs((constant(row[0]) or 0) - 1))
-            count = "1 row by its sum" if len(self.rescaled) == 1 else f"{len(self.rescaled)} rows by their sums"
+            count = (
+                "1 row by its sum" if len(self.rescaled) == 1 else f"{len(self.rescaled)} rows by their sums"
+            )
             said.append(f"divided {count}; the worst, {place}, summed to {text(total)}")
         if self.zero:
             count = "1 all-zero row" if len(self.zero) == 1 else f"{len(self.zero)} all-zero rows"

@@ -95,7 +95,9 @@ class Evaluation(Lowering):
             if variable in result:
                 raise setting.error(f"{variable} is set twice")
             if isinstance(target, t.Braces):
-                result[variable] = tuple((old, self._image(variable, new)) for old, new in self._pairs(variable, target))
+                result[variable] = tuple(
+                    (old, self._image(variable, new)) for old, new in self._pairs(variable, target)
+                )
             else:
                 result[variable] = self._state(variable, target)
         return Do(result)
@@ -172,7 +174,9 @@ class Evaluation(Lowering):
                 return Fraction(0)
             return self._ask(tree, self.engine.weighted, (), event, under, utility=utility, follow=follow)[0]
 
-        utilities = [self._named(u, "utility node", self.diagram.utilities) for u in getattr(tree, "utilities", ())]
+        utilities = [
+            self._named(u, "utility node", self.diagram.utilities) for u in getattr(tree, "utilities", ())
+        ]
         self._use(utilities, tree)
         if tree not in self._known:
             given = self._event(observed)

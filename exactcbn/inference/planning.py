@@ -36,7 +36,9 @@ def plan(scopes: Sequence[tuple[int, ...]], sizes: Sequence[int], keep: Sequence
     return best
 
 
-def _greedy(graph: dict[int, set[int]], sizes: Sequence[int], keep: Sequence[int], random: Random | None) -> Plan:
+def _greedy(
+    graph: dict[int, set[int]], sizes: Sequence[int], keep: Sequence[int], random: Random | None
+) -> Plan:
     """Always take the variable with the smallest product or, given `random`, about the least fill-in."""
     neighbours = {variable: set(around) for variable, around in graph.items()}
     size_of = sizes.__getitem__

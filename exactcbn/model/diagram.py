@@ -44,7 +44,9 @@ class Diagram:
         policies: dict[str, Policy] = {}
         for part in parts:
             if not isinstance(part, Node):
-                raise InputError(f"expected a Chance, Decision, Utility or Policy, but found {describe(part)}")
+                raise InputError(
+                    f"expected a Chance, Decision, Utility or Policy, but found {describe(part)}"
+                )
             group: dict[str, Any] = policies if isinstance(part, Policy) else nodes
             if part.name in group:
                 raise InputError(f"{part.place}: the name {part.name!r} is used twice")
@@ -81,7 +83,9 @@ class Diagram:
         with located(policy.place):
             decisions = [node.name for node in self.decisions]
             if policy.decision is None and len(decisions) != 1:
-                raise InputError(f"the model has {len(decisions)} decisions; name one with the key `decision`")
+                raise InputError(
+                    f"the model has {len(decisions)} decisions; name one with the key `decision`"
+                )
             name = policy.decision or decisions[0]
             if name not in decisions:
                 raise InputError(unknown("decision", name, decisions))

@@ -73,7 +73,14 @@ class Policy(Node):
     reads_all: bool
 
     def __init__(
-        self, name: str, *, parents: Iterable[str] | None = None, table: Any = None, decision: str | None = None
+        self,
+        name: str,
+        *,
+        parents: Iterable[str] | None = None,
+        table: Any = None,
+        decision: str | None = None,
     ) -> None:
         self._fill(name, None, () if parents is None else parents, table)
-        vars(self).update(decision=None if decision is None else read_name(decision), reads_all=parents is None)
+        vars(self).update(
+            decision=None if decision is None else read_name(decision), reads_all=parents is None
+        )

@@ -23,6 +23,8 @@ from exactcbn.notation.scope import Scope
 
 Exact = int | str | Fraction | Decimal | sympy.Expr
 State = str | int
+ROUNDING = Fraction(1, 10_000)
+"""How far from 1 a row that another program has rounded may sum."""
 _NO_NAMES = Scope((), {}, lambda variable: ())
 
 
@@ -94,3 +96,10 @@ def describe(value: Any) -> str:
     if isinstance(value, int | Fraction) and not isinstance(value, bool):
         return f"the number {text(value)[:40]}"
     return repr(value)[:40] if isinstance(value, str) else str(value)[:40]
+
+
+def read_count(value: Any, what: str, least: int) -> int:
+    number = read_number(value, what)
+    if number.denominator != 1 or number < least:
+        raise InputError(f"{what} must be a whole number, at least {least}, but it is {text(number)}")
+    return int(number)

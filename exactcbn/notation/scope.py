@@ -188,7 +188,9 @@ class _Expansion:
             pairs = [
                 (
                     self.state(key, bindings, depth),
-                    self.visit(value, bindings, depth) if weights else self.state(value, bindings, depth, True),
+                    self.visit(value, bindings, depth)
+                    if weights
+                    else self.state(value, bindings, depth, True),
                 )
                 for key, value in node.pairs
             ]

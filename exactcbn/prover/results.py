@@ -14,13 +14,20 @@ from exactcbn.reals.algebraic import Algebraic
 
 def value_json(value: Any, name: str = "x") -> Any:
     if isinstance(value, Algebraic):
-        return {"polynomial": value.polynomial(name if is_name(name) else "x"), "between": [*map(text, value.between)]}
+        return {
+            "polynomial": value.polynomial(name if is_name(name) else "x"),
+            "between": [*map(text, value.between)],
+        }
     return text(value)
 
 
 def value_text(value: Any, name: str = "x") -> str:
     written = value_json(value, name)
-    return "the root of {} between {} and {}".format(written["polynomial"], *written["between"]) if isinstance(written, dict) else written
+    return (
+        "the root of {} between {} and {}".format(written["polynomial"], *written["between"])
+        if isinstance(written, dict)
+        else written
+    )
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,9 @@ class CheckedStep(Displayed):
             "expect": self.step.expect,
             "assumptions": list(verdict.assumptions),
             "method": verdict.method,
-            "witness": None if self.witness is None else {n: value_json(x, n) for n, x in self.witness.items()},
+            "witness": None
+            if self.witness is None
+            else {n: value_json(x, n) for n, x in self.witness.items()},
         } | {key: value for key, value in optional.items() if value is not None}
 
 

@@ -5,6 +5,7 @@ Everything here only weakens the formula, so "no solution" carries over and noth
 
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 from sympy.polys.rings import PolyElement
@@ -56,11 +57,15 @@ class Cases:
                 yield known, goal
                 continue
             self.methods["cases of abs, max and min"] = None
-            op, (a, b, *rest) = ("max", (term.args[0], -term.args[0])) if term.op == "abs" else (term.op, term.args)
+            op, (a, b, *rest) = (
+                ("max", (term.args[0], -term.args[0])) if term.op == "abs" else (term.op, term.args)
+            )
             first = terms.compare(a, ">=" if op == "max" else "<=", b)
             for side, value in ((first, a), (terms.negate(first), b)):
                 change = {term: terms.extreme(op, [value, *rest])}
-                pending.append((terms.all_of([terms.replaced(known, change), side]), terms.replaced(goal, change)))
+                pending.append(
+                    (terms.all_of([terms.replaced(known, change), side]), terms.replaced(goal, change))
+                )
 
     def _refutes(self, known: list[Term], clause: list[Term]) -> bool:
         whole = terms.all_of(self.field.cleared(atom) for atom in (*known, *clause))
@@ -75,7 +80,9 @@ class Cases:
                 return True
             walls = [self._polynomial(atom, None) for atom in others if atom.op != "!="]
             walls += [-self._polynomial(atom, None) for atom in others if atom.op == "=="]
-            if self._never(top, target.op == ">", frozenset(walls)):
+            # A curved wall keeps its symbols from their bounds, and often is not needed.
+            flat = frozenset(wall for wall in walls if wall.is_linear)
+            if any(self._never(top, target.op == ">", w) for w in dict.fromkeys([flat, frozenset(walls)])):
                 return True
         return self._z3(whole, self._left() / 2)
 
@@ -106,10 +113,10 @@ class Cases:
         """Whether top > 0 (or ≥ 0) nowhere within the walls."""
         if any(wall.is_ground and wall.LC < 0 for wall in walls) or (top.is_ground and top.LC < int(strict)):
             return True
-        walls = frozenset(wall.primitive()[1] for wall in walls if not wall.is_ground)
+        walls = _essential(top, walls)
         if (top, strict, walls) in self._empty:
             return True
-        bounds = min(self._bounded(top, walls), key=lambda found: len(found[1]), default=None)
+        bounds = min(_bounded(top, walls), key=lambda found: len(found[1]), default=None)
         if bounds is None or len(bounds[1]) > _FEW_BOUNDS:
             atoms = [terms.compare(self.field.term(wall), ">=") for wall in sorted(walls, key=str)]
             atoms.append(terms.compare(self.field.term(top), ">" if strict else ">="))
@@ -120,28 +127,51 @@ class Cases:
         self._left()
         self.methods["linear symbols at their bounds"] = None
         x, touching = bounds
+        apart = walls.difference(touching)
         for wall in touching:
-            moved = frozenset(_on(wall, x, other) for other in walls)
+            moved = apart.union(_on(wall, x, other) for other in touching)
             if not self._never(_on(wall, x, top), strict, moved):
                 return False
         self._empty.add((top, strict, walls))
         return True
 
-    def _bounded(self, top: PolyElement, walls: Walls) -> Iterator[tuple[PolyElement, list[PolyElement]]]:
-        """Each symbol that ranges over a closed interval on which top is linear, so greatest at an end."""
-        degrees = [(wall, wall.degrees()) for wall in walls]
-        for i, (x, degree) in enumerate(zip(self.field.ring.gens, top.degrees())):
-            touching = [wall for wall, own in degrees if own[i] > 0]
-            if degree == 1:
-                slopes = [wall.diff(x) for wall in touching]
-                if all(s.is_ground for s in slopes) and {s.LC > 0 for s in slopes} == {True, False}:
-                    yield x, touching
+
+@lru_cache(maxsize=2**14)
+def _slopes(polynomial: PolyElement) -> dict[int, PolyElement]:
+    """The derivative by each symbol that occurs."""
+    return {i: polynomial.diff(i) for i, degree in enumerate(polynomial.degrees()) if degree > 0}
 
 
-def _on(wall: PolyElement, x: PolyElement, linear: PolyElement) -> PolyElement:
+def _essential(top: PolyElement, walls: Walls) -> Walls:
+    """The walls that bear on top, with only the tightest number on each side of a symbol."""
+    reached, size = set(_slopes(top)), 0
+    while size < (size := len(reached)):
+        reached.update(*[_slopes(wall) for wall in walls if not reached.isdisjoint(_slopes(wall))])
+    kept: dict[object, PolyElement] = {}
+    for wall in walls:
+        if not reached.isdisjoint(_slopes(wall)):
+            (x, slope), *others = _slopes(wall).items()
+            side = wall if others or not slope.is_ground else (x, slope.LC > 0)
+            rival = kept.setdefault(side, wall)
+            if wall.const() * abs(rival.LC) < rival.const() * abs(wall.LC):
+                kept[side] = wall
+    return frozenset(kept.values())
+
+
+def _bounded(top: PolyElement, walls: Walls) -> Iterator[tuple[int, list[PolyElement]]]:
+    """Each symbol that ranges over a closed interval on which top is linear, and so greatest at an end."""
+    for x, degree in enumerate(top.degrees()):
+        if degree == 1:
+            slopes = {wall: _slopes(wall)[x] for wall in walls if x in _slopes(wall)}
+            if all(s.is_ground for s in slopes.values()) and len({s.LC > 0 for s in slopes.values()}) == 2:
+                yield x, list(slopes)
+
+
+def _on(wall: PolyElement, x: int, linear: PolyElement) -> PolyElement:
     """A positive multiple of `linear` where the wall is 0. Both are linear in x."""
-    slope, own = wall.diff(x).LC, linear.diff(x)
-    return (linear * slope - wall * own) * (1 if slope > 0 else -1) if own else linear
+    slope = _slopes(wall)[x].LC
+    value = linear * slope - wall * _slopes(linear)[x]
+    return (value if slope > 0 else -value).primitive()[1]
 
 
 def _clauses(formula: Formula) -> list[list[Term]]:

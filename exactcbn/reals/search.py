@@ -108,7 +108,9 @@ def search(known: Formula, goal: Formula, model: Point, deadline: float, lemmas:
         cases = Cases(known, rest, deadline - (deadline - time.monotonic()) * 2 / 5)
         if cases.impossible():
             return Outcome(None, True, ", ".join(cases.methods) or "clearing denominators")
-    return by_z3((deadline - time.monotonic()) / len(forms)) or Outcome(None, False, ", ".join([*tried, "cases", "z3"]))
+    return by_z3((deadline - time.monotonic()) / len(forms)) or Outcome(
+        None, False, ", ".join([*tried, "cases", "z3"])
+    )
 
 
 def _cleared(formula: Formula, deadline: float) -> Formula:

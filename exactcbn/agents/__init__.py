@@ -1,0 +1,1 @@
+"""Policy oracles: simulated ones, Python callables, and programs that speak the protocol."""

@@ -1,0 +1,59 @@
+"""Oracles built from a model's own tables: optimal, or with regret up to δ spent in several ways."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+from exactcbn.agents.protocol import Answer, Oracle, Question
+from exactcbn.errors import InputError, unknown
+from exactcbn.inference.engine import Engine
+from exactcbn.model.interventions import Do, Mixture
+
+KINDS = ("optimal", "shifted", "randomising", "erratic")
+TIES = ("first", "last", "random", "split")
+
+
+class Temperament:
+    """How an agent turns the decisions' weighted utilities into an answer with regret at most δ."""
+
+    def __init__(self, kind: str, delta: Fraction, ties: str, seed: int) -> None:
+        for what, name, valid in (("oracle", kind, KINDS), ("way to break ties", ties, TIES)):
+            if name not in valid:
+                raise InputError(unknown(what, name, valid))
+        self.kind, self.delta, self.ties, self.random = kind, delta, ties, Random(seed)
+
+    def answer(self, decisions: Sequence[str], stakes: Sequence[Fraction]) -> Answer:
+        top = max(stakes)
+        regrets = {decision: top - stake for decision, stake in zip(decisions, stakes)}
+        best = [decision for decision, regret in regrets.items() if regret == 0]
+        allowed = [decision for decision, regret in regrets.items() if regret <= self.delta]
+        if self.delta and self.kind == "shifted":  # keeps to the earliest decision for as long as it may
+            return {allowed[0]: Fraction(1)}
+        if self.delta and self.kind == "erratic":
+            return {self.random.choice(allowed): Fraction(1)}
+        if self.delta and self.kind == "randomising" and len(best) < len(decisions):
+            other = self.random.choice([decision for decision in decisions if decision not in best])
+            share = min(self.delta / regrets[other], Fraction(self.random.randint(1, 4), 4))
+            return {best[0]: 1 - share, other: share}
+        if self.ties == "split":
+            return dict.fromkeys(best, Fraction(1, len(best)))
+        pick = self.random.choice(best) if self.ties == "random" else best[0 if self.ties == "first" else -1]
+        return {pick: Fraction(1)}
+
+
+def simulated(engine: Engine, temperament: Temperament) -> Oracle:
+    decision = engine.diagram.the_decision()
+
+    # A mixture is linear, so a search that only moves the weights costs no more inference.
+    @lru_cache(maxsize=64)
+    def stakes(do: Do, context: tuple[tuple[str, str], ...]) -> list[Any]:
+        return engine.stakes(decision.name, Mixture.of(do), dict(context))
+
+    def ask(question: Question) -> Answer:
+        context = tuple(question.context.items())
+        parts = [[weight * stake for stake in stakes(do, context)] for weight, do in question.mixture.parts]
+        return temperament.answer(decision.states, [sum(column) for column in zip(*parts)])
+
+    return ask

@@ -1,0 +1,47 @@
+"""Derivations from paths, and their verdicts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from exactcbn import files
+from exactcbn.api.loading import LoadOptions, bundled, load_derivation
+from exactcbn.errors import InputError
+from exactcbn.model.derivation import Derivation
+from exactcbn.progress import Progress, silent
+from exactcbn.prover import checking
+from exactcbn.prover.results import Report
+
+
+def check(
+    *sources: files.PathLike | Derivation,
+    drop: Iterable[str] = (),
+    needed: bool = False,
+    timeout: float = 10,
+    progress: Progress = silent,
+    **options: Unpack[LoadOptions],
+) -> Report:
+    """Give each step a verdict. A source is a derivation, its file or a folder of them; by default the ledger."""
+    derivations = [found for source in sources for found in _derivations(source, options)]
+    if not sources:
+        ledger = _derivations(bundled("proofs"), options)
+        derivations = [replace(found, file=f"proofs/{Path(found.file).name}") for found in ledger]
+    return checking.check(derivations, [drop] if isinstance(drop, str) else drop, needed, timeout, progress)
+
+
+def _derivations(source: files.PathLike | Derivation, options: LoadOptions) -> Iterator[Derivation]:
+    if isinstance(source, Derivation):
+        found = [source]
+    elif Path(source).is_dir():
+        paths = sorted(
+            p for p in Path(source).iterdir() if files.extension(p) == ".toml" and p.name[0] != "."
+        )
+        found = [load_derivation(path, **options) for path in paths]
+    else:
+        found = [load_derivation(source, **options)]
+    if not any(derivation.steps for derivation in found):
+        raise InputError(
+            f"{getattr(source, 'file', source) or 'the derivation'}: there is no [[step]] to check"
+        )
+    return (derivation for derivation in found if derivation.steps)

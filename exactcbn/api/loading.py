@@ -1,0 +1,79 @@
+"""Models and derivations from files."""
+
+from collections.abc import Iterable, Mapping
+from importlib.resources import files as resources
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from exactcbn.api.model import Model
+from exactcbn.errors import InputError, located
+from exactcbn.files import PathLike
+from exactcbn.formats import dispatch
+from exactcbn.inference.domain import assumed
+from exactcbn.model.derivation import Derivation, Step
+from exactcbn.model.values import Exact, State
+from exactcbn.notation.printer import show
+
+
+class LoadOptions(TypedDict, total=False):
+    """The keywords of every function that reads a model. Each is the option of that name."""
+
+    strict: bool
+    normalize: bool
+    guess: str | None
+    observe: Iterable[str]
+    at: Mapping[str, Exact] | None
+    fix: Mapping[str, State] | None
+
+
+def bundled(name: str) -> Path:
+    """A file or folder that ships with the package. In a checkout, proofs/ lies beside the package."""
+    package = Path(str(resources("exactcbn")))
+    return package / name if (package / name).exists() else package.parent / name
+
+
+def edited(model: Model, options: LoadOptions) -> Model:
+    for name in options.keys() - LoadOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    guess, observe = options.get("guess"), options.get("observe") or ()
+    if observe and guess is None:
+        raise InputError("--observe names the parents of Guess, so it needs --guess")
+    if values := options.get("at"):
+        model = model.with_values(values)
+    if choices := options.get("fix"):
+        model = model.with_fixed(choices)
+    return model if guess is None else model.with_guess(guess, observe)
+
+
+def read(path: PathLike, options: LoadOptions, world: bool = True) -> tuple[Model, list[Step]]:
+    strict, normalize = options.get("strict", False), options.get("normalize", False)
+    model, steps = dispatch.read(path, Model, strict=strict, normalize=normalize, world=world)
+    with located(path):
+        return edited(model, options), steps
+
+
+def load(path: PathLike, **options: Unpack[LoadOptions]) -> Model:
+    """Read a model from TOML, BIF, XMLBIF, XDSL or NET, also gzipped. A derivation gives its model."""
+    model = read(path, options)[0]
+    for name, tree in model.assumptions.items():
+        with located(path):
+            if assumed(model._engine, tree) is False:
+                cause = "the values given with --at break" if options.get("at") else "the model breaks"
+                raise InputError(f"{cause} the assumption {name}: {show(tree)}")
+    return model
+
+
+def load_task(path: PathLike, **options: Unpack[LoadOptions]) -> Model:
+    """Read only what an outside agent's recovery may know: no chance node's parents or table."""
+    return read(path, options, world=False)[0]
+
+
+def load_derivation(path: PathLike, **options: Unpack[LoadOptions]) -> Derivation:
+    model, steps = read(path, options)
+    with located(path):
+        return Derivation(model, steps, str(path))
+
+
+def convert(source: PathLike, target: PathLike, **options: Unpack[LoadOptions]) -> Path:
+    """Write a model as TOML, BIF or XMLBIF. TOML keeps a derivation's steps too."""
+    return dispatch.write(target, *read(source, options))

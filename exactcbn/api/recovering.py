@@ -1,0 +1,95 @@
+"""Setting up a recovery: its options, its task and its oracle."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from exactcbn.agents import program
+from exactcbn.agents.protocol import Oracle, from_callable
+from exactcbn.agents.simulated import Temperament, simulated
+from exactcbn.agents.transcript import Transcript, fingerprint
+from exactcbn.algebra.symbolic import text
+from exactcbn.errors import AssumptionError, InputError
+from exactcbn.files import PathLike
+from exactcbn.formats import toml
+from exactcbn.identification import comparison, premises
+from exactcbn.identification.recovery import run
+from exactcbn.identification.recovery.result import Recovery
+from exactcbn.identification.task import Task
+from exactcbn.inference.engine import Engine
+from exactcbn.model.values import Exact, read_count, read_delta, read_number
+from exactcbn.progress import Progress
+
+
+def options(
+    delta: Exact, bound: int | None, precision: Exact | None, budget: int | None, seed: int
+) -> run.Options:
+    width = None if precision is None else read_number(precision, "precision")
+    if width is not None and not 0 < width < 1:
+        raise InputError(f"the precision is a width between 0 and 1, but it is {text(width)}")
+    bound = None if bound is None else read_count(bound, "the largest denominator", 1)
+    return run.Options(
+        read_delta(delta), bound, width, None if budget is None else read_count(budget, "the budget", 0), seed
+    )
+
+
+def checked_task(engine: Engine, simulating: bool) -> Task:
+    diagram = engine.diagram
+    decision = diagram.the_decision()
+    for node in (*diagram.utilities, *(diagram.chance if simulating else ())):
+        if node.table is None or node.table.written:
+            advice = ", or name an agent with --agent" if node.kind == "chance" else ""
+            raise InputError(f"{node.place} needs a table of numbers; give symbols values with --at{advice}")
+    if simulating and not (premise := premises.unmediated(diagram)).holds:
+        raise AssumptionError(f"the task is mediated: {premise.detail}")
+    task = premises.task_of(engine)
+    if not (premise := premises.no_dominant_decision(decision.name, task.dominant())).holds:
+        raise AssumptionError(f"a decision is dominant, so an agent need reveal nothing: {premise.detail}")
+    return task
+
+
+def recover(
+    engine: Engine,
+    agent: str | Callable[[dict[str, Any]], Any] | None,
+    chosen: run.Options,
+    path: PathLike | None,
+    timeout: float,
+    kind: str | None,
+    ties: str | None,
+    progress: Progress,
+) -> Recovery:
+    if not timeout > 0:
+        raise InputError(f"the agent's time limit must be more than 0 seconds, but it is {timeout}")
+    if agent is not None and (kind or ties):
+        raise InputError("--oracle and --ties shape the built-in oracle, so they do not go with --agent")
+    task = checked_task(engine, simulating=agent is None)
+    identity: list[Any] = [
+        task.states,
+        task.decisions,
+        task.observed,
+        task.inputs,
+        list(task.payoffs.values()),
+    ]
+    session: AbstractContextManager[Oracle]
+    if agent is None:
+        name = kind or ("erratic" if chosen.delta else "optimal")
+        session = nullcontext(
+            simulated(engine, Temperament(name, chosen.delta, ties or "random", chosen.seed))
+        )
+        identity += [toml.write(engine.diagram), name, chosen.delta] if path else []
+    elif isinstance(agent, str):
+        name, session = agent, program.running(agent, task.decisions, timeout)
+    else:
+        name, session = (
+            getattr(agent, "__name__", "a callable"),
+            nullcontext(from_callable(agent, task.decisions)),
+        )
+    transcript = None if path is None else Transcript(path, fingerprint(identity), name, task.decisions)
+    with session as oracle:
+        recovery = run.recover(task, oracle, chosen, transcript, progress)
+    return (
+        replace(recovery, comparison=comparison.compare(recovery, engine.diagram))
+        if agent is None
+        else recovery
+    )

@@ -1,0 +1,79 @@
+"""The theorem's two assumptions, and the task that a diagram sets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any
+
+import networkx as nx
+
+from exactcbn import limits
+from exactcbn.algebra import terms
+from exactcbn.algebra.terms import Scalar
+from exactcbn.identification.task import Task
+from exactcbn.inference.engine import Engine
+from exactcbn.model.diagram import Diagram
+
+
+@dataclass(frozen=True)
+class Premise:
+    name: str
+    holds: bool
+    detail: str
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def upstream(diagram: Diagram) -> list[str]:
+    """The chance nodes that the utility or the decision depends on, parents first."""
+    ends = [node.name for node in (*diagram.utilities, *diagram.decisions)]
+    reached = set().union(*[nx.ancestors(diagram.graph, end) for end in ends])
+    return [name for name in nx.topological_sort(diagram.graph) if name in reached and name not in ends]
+
+
+def unmediated(diagram: Diagram) -> Premise:
+    decision, graph = diagram.the_decision().name, diagram.graph
+    for child, utility in product(graph.successors(decision), diagram.utilities):
+        if diagram.nodes[child].kind == "chance" and nx.has_path(graph, child, utility.name):
+            path = " → ".join([decision, *nx.shortest_path(graph, child, utility.name)])
+            return Premise("unmediated task", False, f"the decision acts on the utility along {path}")
+    return Premise("unmediated task", True, f"{decision} affects no chance node upstream of the utility")
+
+
+def no_dominant_decision(decision: str, dominant: str | None) -> Premise:
+    if dominant is None:
+        return Premise("no dominant decision", True, "the best decision depends on the utility's parents")
+    return Premise(
+        "no dominant decision", False, f"{decision}={dominant} is optimal whatever the world is like"
+    )
+
+
+def payoffs(engine: Engine) -> tuple[tuple[str, ...], dict[tuple[str, ...], tuple[Scalar, ...]]]:
+    """The utility's chance parents, and for each setting of them the total utility of each decision."""
+    diagram, decision = engine.diagram, engine.diagram.the_decision()
+    inputs = tuple(dict.fromkeys(p for node in diagram.utilities for p in node.parents if p != decision.name))
+    axes = list(map(diagram.states, inputs))
+    limits.require(
+        prod(map(len, axes)), limits.UTILITY_SETTINGS, "the utility's parents have {} joint states"
+    )
+    tables = [
+        (n.parents, dict(zip(product(*diagram.axes(n)), engine.entries(n).values))) for n in diagram.utilities
+    ]
+
+    def utility(setting: dict[str, str]) -> Scalar:
+        return terms.total(table[tuple(setting[p] for p in parents)] for parents, table in tables)
+
+    names = (*inputs, decision.name)
+    return inputs, {
+        x: tuple(utility(dict(zip(names, (*x, d)))) for d in decision.states) for x in product(*axes)
+    }
+
+
+def task_of(engine: Engine, number: Callable[[Scalar], Any] = lambda value: value) -> Task:
+    """Reads no chance node's parents or table. `number` gives symbolic utilities their values."""
+    decision, (inputs, table) = engine.diagram.the_decision(), payoffs(engine)
+    states = {node.name: node.states for node in engine.diagram.chance}
+    numeric = {x: tuple(map(number, payoff)) for x, payoff in table.items()}
+    return Task(states, decision.name, decision.states, decision.parents, inputs, numeric)

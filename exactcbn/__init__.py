@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from exactcbn.api.loading import convert, load, load_derivation, load_task
     from exactcbn.api.model import Model
     from exactcbn.counterexamples.catalogue import counterexample
-    from exactcbn.counterexamples.certificate import Certificate, replay
+    from exactcbn.counterexamples.certificate import Certificate, NotFound, replay
     from exactcbn.counterexamples.conjectures import certify, falsify, witness_model
     from exactcbn.errors import AgentError, AssumptionError, InputError, LimitError
     from exactcbn.identification.recovery.result import Recovery
@@ -34,7 +34,7 @@ _HOMES = {
     "api.loading": ["convert", "load", "load_derivation", "load_task"],
     "api.model": ["Model"],
     "counterexamples.catalogue": ["counterexample"],
-    "counterexamples.certificate": ["Certificate", "replay"],
+    "counterexamples.certificate": ["Certificate", "NotFound", "replay"],
     "counterexamples.conjectures": ["certify", "falsify", "witness_model"],
     "errors": ["AgentError", "AssumptionError", "InputError", "LimitError"],
     "identification.recovery.result": ["Recovery"],

@@ -35,6 +35,8 @@ def show(tree: t.Tree, least: int = 0) -> str:
             text = "not " + show(operand, level)
         case t.Power(base, exponent):
             text = f"{show(base, ATOM)}^{exponent}"
+        case t.Call("", (body, *_)):  # a definition written out, with the arguments that it ignored
+            text = f"({show(body)})"
         case t.Call(function, arguments):
             text = f"{function}({_listed(arguments)})"
         case t.Over(function, bound, variable, body):

@@ -1,0 +1,1 @@
+"""What goes wrong without each assumption, in certificates that a referee can check alone."""

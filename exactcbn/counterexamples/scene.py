@@ -1,0 +1,68 @@
+"""What every search needs of a numeric model."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import count, islice, product
+from math import ceil, floor
+from typing import Any
+
+from exactcbn.api.model import Model
+from exactcbn.identification import premises
+from exactcbn.inference.envelope import Line, lines, q_crit
+from exactcbn.model.interventions import Do, Mixture
+
+_MOST_SETTINGS = 12
+_SMALL = 24
+
+
+class Scene:
+    def __init__(self, model: Model) -> None:
+        self.model, self.engine = model, model._engine
+        self.task, self.upstream = premises.task_of(self.engine), premises.upstream(model)
+
+    def settings(self, names: Any, most: int | None = None) -> Iterator[dict[str, str]]:
+        names = list(names)
+        return (dict(zip(names, states)) for states in islice(product(*map(self.model.states, names)), most))
+
+    def extremes(self) -> list[Do]:
+        """Hard settings of the utility's parents with distinct payoffs: each decision's best, then the starkest."""
+        columns = {payoff: setting for setting, payoff in reversed(list(self.task.payoffs.items()))}
+        starkest = sorted(columns, key=lambda payoff: min(payoff) - max(payoff))
+        tops = [
+            max(starkest, key=lambda p: p[d] - max(p[:d] + p[d + 1 :]))
+            for d in range(len(self.task.decisions))
+        ]
+        chosen = list(dict.fromkeys(tops + starkest))[:_MOST_SETTINGS]
+        return [Do(dict(zip(self.task.inputs, columns[payoff]))) for payoff in chosen]
+
+    def stakes(self, under: Mixture, context: Mapping[str, str]) -> dict[str, Any]:
+        return dict(zip(self.task.decisions, self.engine.stakes(self.task.decision, under, context)))
+
+    def lines(self, sigma: Do, sigma_prime: Do, context: Mapping[str, str]) -> dict[str, Any]:
+        return lines(self.engine, Mixture.of(sigma), Mixture.of(sigma_prime), context)
+
+
+def best(stakes: Mapping[str, Any]) -> list[str]:
+    return [decision for decision, stake in stakes.items() if stake == max(stakes.values())]
+
+
+def segments(by_decision: Mapping[str, Line]) -> list[tuple[Fraction, str]]:
+    """The upper envelope, as each optimal decision with the q at which it stops being so."""
+    numeric: Mapping[str, Any] = by_decision
+    q, found = Fraction(0), []
+    while q < 1:
+        top = max(numeric, key=lambda d: (numeric[d].at(q), numeric[d].end))
+        later: list[Any] = [
+            q_crit(numeric[top].minus(line)) for line in numeric.values() if line.end > numeric[top].end
+        ]
+        q = min(later, default=Fraction(1))
+        found.append((q, top))
+    return found
+
+
+def simplest(low: Fraction, high: Fraction) -> Iterator[Fraction]:
+    """Fractions within the interval: those with small denominators, then the ends, then ever finer points."""
+    small = (Fraction(p, q) for q in range(1, _SMALL) for p in range(ceil(low * q), floor(high * q) + 1))
+    finer = (low + (high - low) * Fraction(p, 2**n) for n in count(1) for p in range(1, 2**n, 2))
+    yield from dict.fromkeys([*small, low, high])
+    yield from finer if low < high else ()

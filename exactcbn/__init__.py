@@ -8,25 +8,41 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from exactcbn.api.checking import check
-    from exactcbn.api.loading import convert, load, load_derivation, load_task
-    from exactcbn.api.model import Model
-    from exactcbn.counterexamples.catalogue import counterexample
-    from exactcbn.counterexamples.certificate import Certificate, NotFound, replay
-    from exactcbn.counterexamples.conjectures import certify, falsify, witness_model
-    from exactcbn.errors import AgentError, AssumptionError, InputError, LimitError
-    from exactcbn.identification.recovery.result import Recovery
-    from exactcbn.identification.verification import Verification
-    from exactcbn.inference.decisions import Solution
-    from exactcbn.inference.envelope import Switch
-    from exactcbn.limits import max_factor
-    from exactcbn.model.derivation import Derivation, Step
-    from exactcbn.model.nodes import Chance, Decision, Policy, Utility
-    from exactcbn.prover.results import Report
-    from exactcbn.reals.algebraic import Algebraic
-    from exactcbn.render.explaining import Explanation, explain
-    from exactcbn.render.sweep_plot import plot_sweep
-    from exactcbn.sweeps.running import Sweep, sweep
+    from exactcbn.api.checking import check as check
+    from exactcbn.api.loading import convert as convert
+    from exactcbn.api.loading import load as load
+    from exactcbn.api.loading import load_derivation as load_derivation
+    from exactcbn.api.loading import load_task as load_task
+    from exactcbn.api.model import Model as Model
+    from exactcbn.counterexamples.catalogue import counterexample as counterexample
+    from exactcbn.counterexamples.certificate import Certificate as Certificate
+    from exactcbn.counterexamples.certificate import NotFound as NotFound
+    from exactcbn.counterexamples.certificate import replay as replay
+    from exactcbn.counterexamples.conjectures import certify as certify
+    from exactcbn.counterexamples.conjectures import falsify as falsify
+    from exactcbn.counterexamples.conjectures import witness_model as witness_model
+    from exactcbn.errors import AgentError as AgentError
+    from exactcbn.errors import AssumptionError as AssumptionError
+    from exactcbn.errors import InputError as InputError
+    from exactcbn.errors import LimitError as LimitError
+    from exactcbn.identification.recovery.result import Recovery as Recovery
+    from exactcbn.identification.verification import Verification as Verification
+    from exactcbn.inference.decisions import Solution as Solution
+    from exactcbn.inference.envelope import Switch as Switch
+    from exactcbn.limits import max_factor as max_factor
+    from exactcbn.model.derivation import Derivation as Derivation
+    from exactcbn.model.derivation import Step as Step
+    from exactcbn.model.nodes import Chance as Chance
+    from exactcbn.model.nodes import Decision as Decision
+    from exactcbn.model.nodes import Policy as Policy
+    from exactcbn.model.nodes import Utility as Utility
+    from exactcbn.prover.results import Report as Report
+    from exactcbn.reals.algebraic import Algebraic as Algebraic
+    from exactcbn.render.explaining import Explanation as Explanation
+    from exactcbn.render.explaining import explain as explain
+    from exactcbn.render.sweep_plot import plot_sweep as plot_sweep
+    from exactcbn.sweeps.running import Sweep as Sweep
+    from exactcbn.sweeps.running import sweep as sweep
 
 __version__ = "1.0.0"
 _HOMES = {

@@ -69,3 +69,15 @@ def require_writable(path: PathLike) -> None:
     """Find out before long work that its result would have nowhere to go."""
     if Path(path).is_dir() or not os.access(Path(path).resolve().parent, os.W_OK):
         raise InputError(f"cannot write {path}: it is a folder, or its folder is missing or read-only")
+
+
+def make_folder(path: PathLike) -> None:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
+def require_distinct(target: PathLike, kept: PathLike | None) -> None:
+    if kept is not None and Path(target).resolve() == Path(kept).resolve():
+        raise InputError(f"writing {target} would overwrite the saved work; name two different files")

@@ -22,6 +22,10 @@ CONTEXTS = 200_000
 UTILITY_SETTINGS = 20_000
 FACTOR_ENTRIES = 20_000_000
 SOLVER_BYTES = 2**30
+WORLDS = 10_000_000
+JOBS = 256
+SWEEP_NODES = 100
+SWEEP_STATES = 8
 
 factor_entries: ContextVar[int] = ContextVar("factor_entries", default=FACTOR_ENTRIES)
 

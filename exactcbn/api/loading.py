@@ -52,15 +52,19 @@ def read(path: PathLike, options: LoadOptions, world: bool = True) -> tuple[Mode
         return edited(model, options), steps
 
 
+def consistent(model: Model) -> Model:
+    """A derivation may assume what is false, and is told so. A model may not."""
+    for name, tree in model.assumptions.items():
+        if assumed(model._engine, tree) is False:
+            raise InputError(f"with these values, the assumption {name} is false: {show(tree)}")
+    return model
+
+
 def load(path: PathLike, **options: Unpack[LoadOptions]) -> Model:
     """Read a model from TOML, BIF, XMLBIF, XDSL or NET, also gzipped. A derivation gives its model."""
     model = read(path, options)[0]
-    for name, tree in model.assumptions.items():
-        with located(path):
-            if assumed(model._engine, tree) is False:
-                cause = "the values given with --at break" if options.get("at") else "the model breaks"
-                raise InputError(f"{cause} the assumption {name}: {show(tree)}")
-    return model
+    with located(path):
+        return consistent(model)
 
 
 def load_task(path: PathLike, **options: Unpack[LoadOptions]) -> Model:

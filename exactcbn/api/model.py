@@ -135,18 +135,24 @@ class Model(Diagram, Displayed):
         (end, start), domain = self._mixtures(**{"σ": sigma, "σ′": sigma_prime})
         return envelope.switches(envelope.lines(self._engine, end, start, self.assignment(context)), domain)
 
-    def verify(self, *, delta: Exact = "1/100", progress: Progress = silent) -> Verification:
+    def verify(
+        self, *, delta: Exact = "1/100", entry: str | None = None, progress: Progress = silent
+    ) -> Verification:
         """Read each entry upstream of the utility off a switch, and check the error bound for regret δ."""
         from exactcbn.identification.construction import verify
+        from exactcbn.identification.example import read_entry
 
-        return verify(self._engine, read_delta(delta), progress)
+        if entry is None:
+            return verify(self._engine, read_delta(delta), progress)
+        variable, state, given = read_entry(self, entry)
+        return verify(self._engine, read_delta(delta), progress, variable, (state, given))
 
     def recover(
         self,
         agent: str | Callable[[dict[str, Any]], Any] | None = None,
         *,
         delta: Exact = 0,
-        max_denominator: int | None = None,
+        max_denominator: Exact | None = None,
         precision: Exact | None = None,
         budget: int | None = None,
         transcript: PathLike | None = None,

@@ -23,14 +23,18 @@ from exactcbn.progress import Progress
 
 
 def options(
-    delta: Exact, bound: int | None, precision: Exact | None, budget: int | None, seed: int
+    delta: Exact, bound: Exact | None, precision: Exact | None, budget: int | None, seed: int
 ) -> run.Options:
     width = None if precision is None else read_number(precision, "precision")
     if width is not None and not 0 < width < 1:
         raise InputError(f"the precision is a width between 0 and 1, but it is {text(width)}")
-    bound = None if bound is None else read_count(bound, "the largest denominator", 1)
+    largest = None if bound is None else read_count(bound, "the largest denominator", 1)
     return run.Options(
-        read_delta(delta), bound, width, None if budget is None else read_count(budget, "the budget", 0), seed
+        read_delta(delta),
+        largest,
+        width,
+        None if budget is None else read_count(budget, "the budget", 0),
+        seed,
     )
 
 

@@ -53,6 +53,7 @@ def certify(step: CheckedStep) -> Certificate:
     )
     case = {
         "step": step.name,
+        "symbols": list(diagram.symbols),
         "claim": show(diagram.scope.expand(parse(step.step.claim))),
         "assumptions": [show(diagram.scope.expand(tree)) for tree in trees],
         "positive": [node.name for node in diagram.chance if node.table is None and POSITIVE in used],

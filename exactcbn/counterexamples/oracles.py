@@ -6,9 +6,9 @@ from itertools import islice, permutations, product
 from typing import Any
 
 from exactcbn.counterexamples.certificate import Finding, NotFound
-from exactcbn.counterexamples.scene import Scene, segments, simplest
+from exactcbn.counterexamples.scene import Scene, simplest
 from exactcbn.identification import formulas
-from exactcbn.inference.envelope import q_crit
+from exactcbn.inference.envelope import q_crit, segments
 from exactcbn.model.interventions import NOTHING, Do, Mixture
 
 _TRIES = 8

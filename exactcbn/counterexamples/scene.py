@@ -8,7 +8,7 @@ from typing import Any
 
 from exactcbn.api.model import Model
 from exactcbn.identification import premises
-from exactcbn.inference.envelope import Line, lines, q_crit
+from exactcbn.inference.envelope import lines
 from exactcbn.model.interventions import Do, Mixture
 
 _MOST_SETTINGS = 12
@@ -44,20 +44,6 @@ class Scene:
 
 def best(stakes: Mapping[str, Any]) -> list[str]:
     return [decision for decision, stake in stakes.items() if stake == max(stakes.values())]
-
-
-def segments(by_decision: Mapping[str, Line]) -> list[tuple[Fraction, str]]:
-    """The upper envelope, as each optimal decision with the q at which it stops being so."""
-    numeric: Mapping[str, Any] = by_decision
-    q, found = Fraction(0), []
-    while q < 1:
-        top = max(numeric, key=lambda d: (numeric[d].at(q), numeric[d].end))
-        later: list[Any] = [
-            q_crit(numeric[top].minus(line)) for line in numeric.values() if line.end > numeric[top].end
-        ]
-        q = min(later, default=Fraction(1))
-        found.append((q, top))
-    return found
 
 
 def simplest(low: Fraction, high: Fraction) -> Iterator[Fraction]:

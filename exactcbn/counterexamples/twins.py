@@ -11,8 +11,9 @@ import sympy
 
 from exactcbn.algebra.symbolic import fraction
 from exactcbn.counterexamples.certificate import Finding, NotFound
-from exactcbn.counterexamples.scene import Scene, best, segments, simplest
+from exactcbn.counterexamples.scene import Scene, best, simplest
 from exactcbn.identification.construction import verify
+from exactcbn.inference.envelope import segments
 from exactcbn.model.interventions import Do, Mixture, local
 from exactcbn.model.nodes import Chance
 

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 
 from exactcbn import files
-from exactcbn.errors import InputError, unknown
+from exactcbn.errors import InputError, notices, unknown
 from exactcbn.formats.export import decimal_rows, require_numeric
 from exactcbn.formats.network import Network, Variable, decimals, require_count
-from exactcbn.errors import notices
 from exactcbn.formats.scanner import Scanner
 from exactcbn.model.diagram import Diagram
 from exactcbn.model.values import read_name

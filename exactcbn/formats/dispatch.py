@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from exactcbn import files, limits
-from exactcbn.errors import InputError, located
+from exactcbn.errors import InputError, located, notices
 from exactcbn.formats import toml
-from exactcbn.errors import notices
 from exactcbn.formats.rows import RowRule
 from exactcbn.model.derivation import Step
 from exactcbn.model.diagram import Diagram
@@ -90,3 +89,9 @@ def write(path: files.PathLike, diagram: Diagram, steps: Sequence[Step] = ()) ->
             if steps:
                 notices.warning("only TOML holds a derivation's steps; they are left out")
     return files.write(path, text)
+
+
+def require_target(path: files.PathLike) -> None:
+    with located(path):
+        _format(path, "writes", _WRITTEN)
+    files.require_writable(path)

@@ -4,8 +4,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 
 from exactcbn.algebra.symbolic import fraction, text
-from exactcbn.errors import InputError
-from exactcbn.errors import notices
+from exactcbn.errors import InputError, notices
 from exactcbn.model.diagram import Diagram
 from exactcbn.model.nodes import Utility
 from exactcbn.notation.numbers import decimal_text

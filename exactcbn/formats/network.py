@@ -9,8 +9,7 @@ from math import prod
 from typing import Any
 
 from exactcbn import limits
-from exactcbn.errors import InputError, located, unknown
-from exactcbn.errors import notices
+from exactcbn.errors import InputError, located, notices, unknown
 from exactcbn.model.nodes import Chance, Decision, Node, Utility
 from exactcbn.model.values import read_name, read_names
 from exactcbn.notation import numbers

@@ -31,9 +31,13 @@ Key = tuple[str, ...]
 
 
 def verify(
-    engine: Engine, delta: Fraction, progress: Progress = silent, only: str | None = None
+    engine: Engine,
+    delta: Fraction,
+    progress: Progress = silent,
+    only: str | None = None,
+    entry: tuple[str, Mapping[str, str]] | None = None,
 ) -> Verification:
-    """With `only`, report one variable. Those downstream of it are recovered all the same, for β."""
+    """With `only`, report one variable, or one `entry` of it. Those downstream are recovered too, for β."""
     diagram = engine.diagram
     direct, decision = premises.unmediated(diagram), diagram.the_decision().name
     sample = _sample(engine)
@@ -48,7 +52,7 @@ def verify(
         needed |= {name} if not needed.isdisjoint(diagram.nodes[name].parents) else set()
     for done, name in enumerate(name for name in reversed(names) if name in needed):
         progress(done, len(needed), name)
-        results[:0] = construction.table(name, report=only in (None, name))
+        results[:0] = construction.table(name, only in (None, name), entry)
     entries = tuple(result for result in results if isinstance(result, Entry))
     return Verification(to_sympy(delta), checked, entries, tuple(r for r in results if isinstance(r, Blind)))
 
@@ -95,7 +99,7 @@ class _Construction:
             self._stakes[key] = self.engine.stakes(self.task.decision, Mixture.of(do), context)
         return self._stakes[key]
 
-    def table(self, variable: str, report: bool) -> list[Entry | Blind]:
+    def table(self, variable: str, listed: bool, entry: Any) -> list[Entry | Blind]:
         node, results, rows = self.engine.diagram.nodes[variable], list[Entry | Blind](), {}
         actual, width = self.engine.entries(node).values, len(node.states)
         self._stakes.clear()
@@ -103,8 +107,10 @@ class _Construction:
         for i, key in enumerate(product(*self.engine.diagram.axes(node))):
             given = dict(zip(node.parents, key))
             route, exhaustive = self.atlas.route(variable, given)
+            report = listed and (entry is None or entry[1] == given)
             found = [
-                route and self._entry(route, given, state, value, report)
+                route
+                and self._entry(route, given, state, value, report and (entry is None or entry[0] == state))
                 for state, value in zip(node.states, actual[i * width : (i + 1) * width])
             ]
             if all(found):

@@ -77,6 +77,20 @@ def lines(
     return dict(zip(decision.states, map(Line, starts, ends)))
 
 
+def segments(by_decision: Mapping[str, Line]) -> list[tuple[Fraction, str]]:
+    """The upper envelope of numeric lines, as each optimal decision with the q at which it stops being so."""
+    numeric: Mapping[str, Any] = by_decision
+    q, found = Fraction(0), []
+    while q < 1:
+        top = max(numeric, key=lambda d: (numeric[d].at(q), numeric[d].end))
+        later: list[Any] = [
+            q_crit(numeric[top].minus(line)) for line in numeric.values() if line.end > numeric[top].end
+        ]
+        q = min(later, default=Fraction(1))
+        found.append((q, top))
+    return found
+
+
 def switches(by_decision: Mapping[str, Line], domain: Domain) -> list[Switch]:
     classes: dict[tuple[str, ...], Line] = {}
     for decision, line in by_decision.items():

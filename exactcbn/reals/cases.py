@@ -111,7 +111,7 @@ class Cases:
 
     def _never(self, top: PolyElement, strict: bool, walls: Walls) -> bool:
         """Whether top > 0 (or ≥ 0) nowhere within the walls."""
-        if any(wall.is_ground and wall.LC < 0 for wall in walls) or (top.is_ground and top.LC < int(strict)):
+        if any(wall.is_ground and wall.LC < 0 for wall in walls) or (top.is_ground and int(strict) > top.LC):
             return True
         walls = _essential(top, walls)
         if (top, strict, walls) in self._empty:

@@ -92,7 +92,7 @@ class Sceptic:
             guilty = (
                 s
                 for s in states[:-1]
-                if len(states) == 2 and loose or self._mismatch(found, route, held | {name: s}, loose)
+                if (len(states) == 2 and loose) or self._mismatch(found, route, held | {name: s}, loose)
             )
             held[name] = next(guilty, held[name])
             if not loose or self._mismatch(found, route, held, []):

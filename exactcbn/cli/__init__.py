@@ -1,0 +1,21 @@
+"""The commands: options in, text or JSON out. Each imports the library only when it runs."""
+
+import logging
+import signal
+import sys
+from io import TextIOWrapper
+
+from exactcbn.cli import claims, experiments, networks  # noqa: F401  (importing them adds their commands)
+from exactcbn.cli.frame import app
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(0)  # exact results can be long; input has its own limit
+    signal.signal(
+        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
+    )  # so that children are stopped too
+    logging.getLogger("exactcbn").addHandler(handler := logging.StreamHandler())
+    handler.setFormatter(logging.Formatter("note: %(message)s"))
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    app(prog_name="exactcbn")

@@ -1,0 +1,139 @@
+"""Commands that question agents: recover, sweep."""
+
+from typing import Annotated, Any
+
+import exactcbn
+from exactcbn import files
+from exactcbn.cli.frame import AsJson, Seed, argument, command, emit, names, option, progress_bar
+from exactcbn.errors import InputError, notices
+
+
+@command(
+    "recover asia.bif.gz --guess dysp --observe xray --max-denominator 100",
+    "recover task.toml --agent 'python agent.py' --delta 1e-6 --transcript answers.jsonl",
+)
+def recover(
+    options: Any,
+    path: Annotated[
+        str, argument("TASK", "A model. With --agent, only its states, decision and utility are read.")
+    ],
+    agent: Annotated[
+        str | None,
+        option("--agent", metavar="COMMAND", text="The agent; by default an oracle built from TASK."),
+    ] = None,
+    delta: Annotated[
+        str, option("--delta", metavar="δ", text="The most regret that the agent has. By default 0.")
+    ] = "0",
+    max_denominator: Annotated[
+        str | None, option("--max-denominator", metavar="B", text="No entry has a larger denominator.")
+    ] = None,
+    precision: Annotated[
+        str | None, option("--precision", metavar="WIDTH", text="Stop at intervals this narrow.")
+    ] = None,
+    budget: Annotated[int | None, option("--budget", metavar="N", text="Ask at most N questions.")] = None,
+    transcript: Annotated[
+        str | None, option("--transcript", metavar="FILE", text="Save answers here, and resume from it.")
+    ] = None,
+    agent_timeout: Annotated[
+        float, option("--agent-timeout", metavar="SECONDS", text="For each answer. By default 60.")
+    ] = 60,
+    oracle: Annotated[
+        str | None, option("--oracle", metavar="KIND", text="optimal, shifted, randomising or erratic.")
+    ] = None,
+    ties: Annotated[
+        str | None, option("--ties", metavar="HOW", text="first, last, random (the default) or split.")
+    ] = None,
+    seed: Seed = 0,
+    output: Annotated[
+        str | None, option("-o", "--output", metavar="FILE", text="Save a complete exact result as a model.")
+    ] = None,
+    as_json: AsJson = False,
+) -> bool:
+    """Find the graph and the tables from an agent's answers alone."""
+    from exactcbn.formats.dispatch import require_target
+    from exactcbn.render import reports
+
+    task = (exactcbn.load if agent is None else exactcbn.load_task)(path, **options)
+    if output is not None:
+        require_target(output)
+        files.require_distinct(output, transcript)
+    with progress_bar() as progress:
+        result = task.recover(
+            agent,
+            delta=delta,
+            max_denominator=max_denominator,
+            precision=precision,
+            budget=budget,
+            transcript=transcript,
+            agent_timeout=agent_timeout,
+            oracle=oracle,
+            ties=ties,
+            seed=seed,
+            progress=progress,
+        )
+    emit(as_json, result.to_json, lambda: reports.recovery(result))
+    if output is not None:
+        try:
+            world = task.with_recovered(result)
+        except InputError as error:
+            notices.warning("%s was not written: %s", output, error)
+            return False
+        notices.warning("wrote %s", world.save(output))
+    return result.ok
+
+
+@command("sweep --worlds 1000 --jobs 2 --results sweep.jsonl -o sweep.csv -o sweep.svg")
+def sweep(
+    worlds: Annotated[int, option("--worlds", metavar="N", text="How many worlds. By default 100.")] = 100,
+    seed: Seed = 0,
+    nodes: Annotated[
+        int, option("--nodes", metavar="N", text="Chance nodes in each world. By default 3.")
+    ] = 3,
+    states: Annotated[int, option("--states", metavar="N", text="States of each node. By default 2.")] = 2,
+    agents: Annotated[
+        list[str] | None, option("--agents", metavar="A,B", text="By default shifted,randomising,erratic.")
+    ] = None,
+    delta: Annotated[
+        list[str] | None, option("--delta", metavar="δ", text="Repeatable. By default 1/10 to 1/10000.")
+    ] = None,
+    jobs: Annotated[int, option("--jobs", metavar="N", text="Local processes. By default 1.")] = 1,
+    scheduler: Annotated[
+        str | None, option("--scheduler", metavar="ADDRESS", text="Run on this Dask cluster.")
+    ] = None,
+    results: Annotated[
+        str | None, option("--results", metavar="FILE", text="Save each world here, and resume from it.")
+    ] = None,
+    output: Annotated[
+        list[str] | None,
+        option(
+            "-o", "--output", metavar="FILE", text=".csv, .json, or a plot: .svg, .png, .pdf; repeatable."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> bool:
+    """Recover many random worlds from agents with regret."""
+    from exactcbn.render import figures, sweep_plot
+    from exactcbn.sweeps.running import AGENTS, DELTAS, require_table
+
+    plots = {target: files.extension(target) in figures.EXTENSIONS for target in output or ()}
+    for target, is_plot in plots.items():
+        figures.require_figure(files.extension(target)) if is_plot else require_table(target)
+        files.require_writable(target)
+        files.require_distinct(target, results)
+    with progress_bar() as progress:
+        found = exactcbn.sweep(
+            worlds=worlds,
+            seed=seed,
+            nodes=nodes,
+            states=states,
+            agents=names(agents) or AGENTS,
+            deltas=delta or DELTAS,
+            jobs=jobs,
+            scheduler=scheduler,
+            results=results,
+            progress=progress,
+        )
+    for target, is_plot in plots.items():
+        notices.warning("wrote %s", exactcbn.plot_sweep(found, target) if is_plot else found.save(target))
+    emit(as_json, found.to_json, lambda: sweep_plot.summary(found))
+    return found.ok

@@ -1,0 +1,191 @@
+"""What all commands share: the options for a model, errors, output and the progress bar."""
+
+import inspect
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from exactcbn import __version__, limits
+from exactcbn.errors import AssumptionError, InputError
+from exactcbn.progress import Progress
+
+_PATIENCE = 0.5
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+
+def option(*names: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, show_default=False)
+
+
+def argument(metavar: str, text: str) -> Any:
+    return typer.Argument(metavar=metavar, help=text, show_default=False)
+
+
+ModelPath = Annotated[str, argument("MODEL", "A model: .toml, .bif, .xmlbif, .xdsl or .net, also with .gz.")]
+AsJson = Annotated[bool, option("--json", text="Print one JSON object.")]
+Seed = Annotated[
+    int, option("--seed", metavar="N", text="The same seed gives the same result. By default 0.")
+]
+Context = Annotated[
+    list[str] | None, option("--context", metavar="Z=z", text="An observation; the rest are masked.")
+]
+Timeout = Annotated[
+    float, option("--timeout", metavar="SECONDS", text="For each step and each recheck. By default 10.")
+]
+Entry = Annotated[
+    str | None, option("--entry", metavar="ENTRY", text="Work through one entry, such as 'P(X=a | Y=b)'.")
+]
+
+
+def _model_options(
+    guess: Annotated[
+        str | None, option("--guess", metavar="VAR", text="Give a plain network the task of guessing VAR.")
+    ] = None,
+    observe: Annotated[
+        list[str] | None, option("--observe", metavar="A,B", text="What the guesser observes.")
+    ] = None,
+    at: Annotated[
+        list[str] | None, option("--at", metavar="p=1/3", text="Give a symbol a value; repeatable.")
+    ] = None,
+    fix: Annotated[
+        list[str] | None, option("--fix", metavar="D=d", text="Make a decision constant; repeatable.")
+    ] = None,
+    strict: Annotated[
+        bool, option("--strict", text="Refuse any row that does not sum to exactly 1.")
+    ] = False,
+    normalize: Annotated[bool, option("--normalize", text="Divide every row by its sum.")] = False,
+    max_factor: Annotated[
+        int, option("--max-factor", metavar="N", text="Let inference build factors of N entries.")
+    ] = limits.FACTOR_ENTRIES,
+) -> tuple[dict[str, Any], int]:
+    options = {
+        "guess": guess and unquoted(guess),
+        "observe": names(observe),
+        "at": pairs(at, "--at"),
+        "fix": pairs(fix, "--fix"),
+    }
+    return options | {"strict": strict, "normalize": normalize}, max_factor
+
+
+@app.callback()
+def _main(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", is_eager=True, callback=lambda on: on and _version(), help="Show the version."
+        ),
+    ] = False,
+) -> None:
+    """An exact verifier for causal Bayesian networks with a decision and a utility.
+
+    Exit status: 0 as expected; 1 a check failed or nothing was found; 2 bad input.
+    """
+
+
+def _version() -> None:
+    print(f"exactcbn {__version__}")
+    raise typer.Exit
+
+
+def command(*examples: str) -> Callable[[Callable[..., bool | None]], None]:
+    """Add a command, which returns False for exit status 1. A parameter `options` brings in a model's options."""
+
+    def add(function: Callable[..., bool | None]) -> None:
+        own = dict(inspect.signature(function).parameters)
+        shared = inspect.signature(_model_options).parameters if own.pop("options", None) else {}
+
+        @wraps(function)
+        def run(**values: Any) -> None:
+            try:
+                options, factor = _model_options(**{name: values.pop(name) for name in shared})
+                with limits.max_factor(factor):
+                    ok = function(**values, **({"options": options} if shared else {}))
+            except (InputError, AssumptionError) as error:
+                print("error:", re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(error)), file=sys.stderr)
+                raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+            except MemoryError:
+                print(
+                    "error: out of memory; a lower --max-factor refuses such work beforehand", file=sys.stderr
+                )
+                raise typer.Exit(2) from None
+            raise typer.Exit(int(ok is False))
+
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own.values(), *shared.values())]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        app.command(epilog="\b\nExample:\n" + "\n".join(f"  exactcbn {example}" for example in examples))(run)
+
+    return add
+
+
+def unquoted(text: str) -> str:
+    text = text.strip()
+    return re.sub(r'\\([\\"])', r"\1", text[1:-1]) if re.fullmatch(_QUOTED, text) else text
+
+
+def _items(values: Iterable[str] | None) -> list[str]:
+    return [
+        item for value in values or () for item in re.findall(rf"(?:{_QUOTED}|[^,])+", value) if item.strip()
+    ]
+
+
+def names(values: Iterable[str] | None) -> list[str]:
+    """From `A,B`, given any number of times. A name with a comma goes in double quotes."""
+    return list(map(unquoted, _items(values)))
+
+
+def pairs(values: Iterable[str] | None, flag: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for item in _items(values):
+        match = re.fullmatch(rf"(\s*{_QUOTED}\s*|[^=]+)=(.+)", item)
+        if match is None:
+            advice = "; if that follows a decimal comma, write a decimal point" if item.isdigit() else ""
+            raise InputError(f"{flag}: expected NAME=VALUE, but found {item!r}{advice}")
+        if found.setdefault(unquoted(match[1]), unquoted(match[2])) != unquoted(match[2]):
+            raise InputError(f"{flag}: {unquoted(match[1])} is given two values")
+    return found
+
+
+def emit(as_json: bool, data: Callable[[], Any], document: Callable[[], Any]) -> None:
+    """Only the form that is asked for is made."""
+    if as_json:
+        json.dump(data(), sys.stdout, indent=2, ensure_ascii=False)
+        print()
+    elif isinstance(made := document(), str):
+        print(made)
+    else:
+        from exactcbn.render.terminal import show
+
+        show(made)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """On standard error, if that is a terminal and the work turns out to be long."""
+    started, bars = time.monotonic(), list[Any]()
+
+    def report(done: int, total: int, label: str) -> None:
+        if not bars and sys.stderr.isatty() and time.monotonic() > started + _PATIENCE:
+            from rich import console, progress
+
+            columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
+            text = progress.TextColumn("{task.description}", markup=False)
+            bar = progress.Progress(
+                *columns, text, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            bars.extend([stack.enter_context(bar), bar.add_task("")])
+        if bars:
+            bars[0].update(bars[1], completed=done, total=total, description=label)
+
+    with ExitStack() as stack:
+        yield report

@@ -1,0 +1,113 @@
+"""Commands about one model: verify, query, solve, qcrit, convert."""
+
+from typing import Annotated, Any
+
+import exactcbn
+from exactcbn.cli.frame import (
+    AsJson,
+    Context,
+    Entry,
+    ModelPath,
+    argument,
+    command,
+    emit,
+    names,
+    option,
+    pairs,
+    progress_bar,
+)
+from exactcbn.errors import notices
+
+
+@command(
+    "verify",
+    "verify alarm.bif.gz --guess BP --observe HISTORY,CVP",
+    "verify umbrella.toml --entry 'P(Rain=yes)'",
+)
+def verify(
+    options: Any,
+    path: Annotated[str | None, argument("[MODEL]", "A model file; by default the bundled umbrella.")] = None,
+    delta: Annotated[
+        str, option("--delta", metavar="δ", text="The regret for the error bound. By default 1/100.")
+    ] = "1/100",
+    entry: Entry = None,
+    as_json: AsJson = False,
+) -> bool:
+    """Read every table entry off a switch of the optimal decision."""
+    from exactcbn.api.loading import bundled
+    from exactcbn.render import reports, worked
+
+    if path is None:
+        notices.warning("no model was named, so this is the bundled example, umbrella.toml")
+    model = exactcbn.load(bundled("examples/umbrella.toml") if path is None else path, **options)
+    with progress_bar() as progress:
+        result = model.verify(delta=delta, entry=entry, progress=progress)
+    whole = entry is not None and result.entries
+    emit(
+        as_json,
+        result.to_json,
+        lambda: worked.calculation(model, result) if whole else reports.verification(result),
+    )
+    return result.ok
+
+
+@command("query umbrella.toml 'P(Rain=yes | Forecast=wet)'")
+def query(
+    options: Any,
+    path: ModelPath,
+    expression: Annotated[
+        str, argument("EXPRESSION", "In the notation; after --, if it begins with a minus.")
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Evaluate a probability, an expected utility or any expression."""
+    from exactcbn.algebra.symbolic import text
+
+    result = exactcbn.load(path, **options).query(expression)
+    value = str(result).lower() if type(result).__name__ in ("BooleanTrue", "BooleanFalse") else text(result)
+    emit(as_json, lambda: {"value": value}, lambda: value)
+
+
+@command("solve umbrella.toml --under 'do(Rain=yes)' --mask Forecast")
+def solve(
+    options: Any,
+    path: ModelPath,
+    under: Annotated[str | None, option("--under", metavar="σ", text="An intervention or a mixture.")] = None,
+    mask: Annotated[list[str] | None, option("--mask", metavar="A,B", text="Observations to hide.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the optimal policy, with every tie."""
+    from exactcbn.render import reports
+
+    result = exactcbn.load(path, **options).solve(under, mask=names(mask))
+    emit(as_json, result.to_json, lambda: reports.solution(result))
+
+
+@command("qcrit umbrella.toml 'do()' 'do(Rain=no)'")
+def qcrit(
+    options: Any,
+    path: ModelPath,
+    sigma: Annotated[str, argument("σ", "The intervention at q = 1.")],
+    sigma_prime: Annotated[str, argument("σ′", "The intervention at q = 0.")],
+    context: Context = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find where the optimal decision changes along q·σ + (1 − q)·σ′."""
+    from exactcbn.render import reports
+
+    found = exactcbn.load(path, **options).qcrit(sigma, sigma_prime, context=pairs(context, "--context"))
+    emit(
+        as_json, lambda: {"switches": [switch.to_json() for switch in found]}, lambda: reports.switches(found)
+    )
+
+
+@command("convert asia.net asia.toml")
+def convert(
+    options: Any,
+    source: Annotated[str, argument("IN", "A model in any format that is read.")],
+    target: Annotated[str, argument("OUT", "The file to write: .toml, .bif or .xmlbif, also with .gz.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a model as TOML, BIF or XMLBIF."""
+    exactcbn.convert(source, target, **options)
+    emit(as_json, lambda: {"files": [target]}, lambda: f"wrote {target}")

@@ -1,0 +1,252 @@
+"""The story of a counterexample, told from the numbers that its certificate proves."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from exactcbn.api.model import Model
+from exactcbn.counterexamples.catalogue import CATALOGUE
+from exactcbn.counterexamples.certificate import Certificate
+from exactcbn.inference.envelope import lines
+from exactcbn.inference.evaluation import Evaluation
+from exactcbn.model.interventions import Mixture
+from exactcbn.notation.numbers import read_fraction
+from exactcbn.notation.parser import parse
+from exactcbn.render import document as d
+from exactcbn.render import models
+
+_ZERO, _ONE = Fraction(0), Fraction(1)
+_AGREEMENT = {
+    "unmediated": "The decision acts on the world, and only differences between decisions show: every gap is the same in both.",
+    "domain-dependence": "One decision is optimal whatever happens, so an optimal agent answers alike in both.",
+    "generic-tables": "Where the changed row is used, equal rows downstream hide {name}, so every gap is the same in both.",
+    "generic-utility": "Where the changed row is used, no gap in the utility depends on {name}, so every gap is the same in both.",
+    "masking": "Where the changed row is used, the agent sees that one decision is dominant, so unmasked it answers alike in both.",
+    "local-interventions": "Under every mixture of hard interventions, every gap is the same in both.",
+    "mixtures": "Under each single local intervention, masked or not, the optimal decisions are the same in both.",
+}
+
+
+def story(certificate: Certificate) -> d.Document:
+    teller, name = _Teller(certificate), certificate.name
+    if name == "refutation":
+        return d.Document(f"A counterexample to: {teller.case['step']}", list(teller.refutation()))
+    told = teller.twins() if name in _AGREEMENT else getattr(teller, name.replace("-", "_"))()
+    ending = d.Paragraph([d.Strong(CATALOGUE[name].survives), " ", CATALOGUE[name].instead])
+    return d.Document(f"Counterexample: {name}", [*teller.worlds(), *told, ending])
+
+
+class _Teller:
+    def __init__(self, certificate: Certificate) -> None:
+        data, self.models = certificate.to_json(), certificate.models
+        self.name, self.case, self.model = certificate.name, data["case"], self.models[0]
+        self.facts = {key: read_fraction(str(value)) for key, value in data["facts"].items()}
+        self.facts["delta"] = read_fraction(str(data.get("delta", 0)))
+
+    def say(self, template: str, **values: Any) -> d.Paragraph:
+        # The facts are named as the symbols are, so they go by f_ in a template.
+        return d.say(template, **{f"f_{key}": value for key, value in self.facts.items()} | values)
+
+    def mixture(self, source: Any) -> Mixture:
+        parts = source if isinstance(source, list) else [{"weight": "1", "do": source}]
+        read = Evaluation(self.model._engine).intervention
+        return sum(
+            (read(part["do"]).scaled(read_fraction(str(part["weight"]))) for part in parts), Mixture(())
+        )
+
+    def worlds(self) -> Iterator[d.Block]:
+        small = len(self.model.nodes) <= models.MOST_NODES
+        if len(self.models) == 1:
+            yield from (
+                models.pictured(self.model) if small else [d.say("The model is in the certificate, whole.")]
+            )
+            return
+        name, twin = self.case["variable"], self.models[1]
+        near = None if small else {name, *twin.graph.predecessors(name), *twin.graph.successors(name)}
+        yield d.Graphs([models.graph(m, near, f"World {i}", [name]) for i, m in enumerate(self.models, 1)])
+        for node in self.model.nodes.values() if len(self.model.nodes) <= models.MOST_NODES // 2 else ():
+            if node.table is not None and node.name != name:
+                yield from models.node_table(self.model, node)
+
+    def twins(self) -> Iterator[d.Block]:
+        name, (first, second) = self.case["variable"], self.models
+        old, new = first.nodes[name], second.nodes[name]
+        rows = [
+            (key, old.table[tuple(dict(zip(new.parents, key))[p] for p in old.parents)], row)
+            for key, row in new.table.items()
+        ]
+        rows = rows if len(rows) <= 4 else [row for row in rows if row[1] != row[2]]
+        yield self.say(
+            "The two worlds differ only in the table of {name}, over {states}:",
+            name=name,
+            states=", ".join(old.states),
+        )
+        yield d.table(
+            [*new.parents, "World 1", "World 2"],
+            [[*k, d.joined(a), d.joined(b)] for k, a, b in rows],
+            len(new.parents),
+        )
+        event = {v: s for v, s in self.case["event"].items() if first.nodes[v].kind == "chance"}
+        chosen = {v: s for v, s in self.case["event"].items() if v not in event}
+        p, where = (
+            d.probability(event),
+            f"With {d.setting(chosen)} and no intervention" if chosen else "With no intervention",
+        )
+        yield self.say(
+            "{where}, {p} is $f_first$ in one and $f_second$ in the other. " + _AGREEMENT[self.name],
+            where=where,
+            p=p,
+            name=name,
+        )
+        bars = [
+            d.Curve([], [(_ZERO, -i * _ONE), (self.facts[key], -i * _ONE)], True)
+            for i, key in enumerate(("first", "second"))
+        ]
+        yield d.Plot([f"P({d.setting(event)})"], [], bars, y_ticks=[(_ZERO, "World 1"), (-_ONE, "World 2")])
+        if question := self.case.get("question"):
+            seen = (
+                f"the context {d.setting(question['context'])}" if question["context"] else "no observation"
+            )
+            answers = dict(zip("ab", (" or ".join(answer) for answer in self.case["answers"])))
+            yield self.say(
+                "This tells them apart. With {seen}, the optimal decision is {a} in one and {b} in the other, under",
+                seen=seen,
+                **answers,
+            )
+            yield d.Equations([d.math(self.mixture(question["mixture"]))])
+
+    def along(self) -> Iterator[d.Block]:
+        yield self.say("The agent faces $q*σ + (1 - q)*σ'$, where")
+        sigma, sigma_prime = (self.mixture(self.case[key]) for key in ("sigma", "sigma_prime"))
+        yield d.Equations([d.formula("σ == a", a=sigma), d.formula("σ' == a", a=sigma_prime)])
+        seen = f"In the context {d.setting(context)}, the" if (context := self.case.get("context")) else "The"
+        pair = dict(zip("ab", self.case["decisions"]))
+        yield self.say(
+            "{seen} optimal decision changes from {a} to {b} at $q_crit == f_q_crit$, with $Δ0 == f_Delta0$ and $Q == f_Q$.",
+            seen=seen,
+            **pair,
+        )
+
+    def oracle(self) -> Iterator[d.Block]:
+        yield from self.along()
+        pieces, second, crossing = self.case["oracle"], self.case["decisions"][1], self.facts["q_crit"]
+        policies = [
+            {name: read_fraction(str(share)) for name, share in piece["policy"].items()} for piece in pieces
+        ]
+        spans = list(pairwise([_ZERO, *[read_fraction(str(piece["until"])) for piece in pieces]]))
+        yield self.say("This oracle's regret is never more than $δ == f_delta$:")
+        answers = [
+            [*p]
+            if len(p) == 1
+            else d.joined([d.inline("{a} with chance {b}", a=a, b=b) for a, b in p.items()])
+            for p in policies
+        ]
+        yield d.table(
+            [d.inline("from $q$"), "to", "it answers"],
+            [[a, b, answer] for (a, b), answer in zip(spans, answers)],
+            2,
+        )
+        steps = [(q, policy.get(second, _ZERO)) for span, policy in zip(spans, policies) for q in span]
+        optimal = [(_ZERO, _ZERO), (crossing, _ZERO), (crossing, _ONE), (_ONE, _ONE)]
+        reach = self.facts["delta"] / (self.facts["Delta0"] - self.facts["Q"])
+        yield d.Plot(
+            d.inline("$q$, the weight of $σ$"),
+            [f"chance of answering {second}"],
+            [d.Curve(["optimal"], optimal, broad=True), d.Curve(["this oracle"], steps)],
+            models.marked(d.formula("q_crit"), crossing),
+            (max(crossing - reach, _ZERO), min(crossing + reach, _ONE), d.inline("gap at most $δ$")),
+        )
+
+    def determinism(self) -> Iterator[d.Block]:
+        yield from self.oracle()
+        yield self.say(
+            "Sampling $q$ uniformly gives $q̃ == f_q_tilde$ in the limit, and so $Q̃ == f_Q_tilde$. That breaks the bound:"
+        )
+        yield d.Equations(
+            [d.formula("abs(Q - Q̃) == a > b == δ/q̃", a=self.facts["error"], b=self.facts["bound"])]
+        )
+
+    def boundary_shape(self) -> Iterator[d.Block]:
+        yield from self.oracle()
+        yield self.say(
+            "So {a} returns after {b} has appeared, and there is no one point at which it switches.",
+            **dict(zip("ab", self.case["decisions"])),
+        )
+
+    def fixed_context(self) -> Iterator[d.Block]:
+        yield from self.along()
+        yield self.say(
+            "But $σ'$ gives the context only the probability $b == f_b$, and the formula leaves $b$ out:"
+        )
+        wrong, right = "1/(1 - Q/Δ0) == x", "1/(1 - Q/(b*Δ0)) == y == q_crit"
+        yield d.Equations(
+            [d.formula(text, x=self.facts["formula"], y=self.facts["q_crit"]) for text in (wrong, right)]
+        )
+        sigma, sigma_prime = (self.mixture(self.case[key]) for key in ("sigma", "sigma_prime"))
+        yield models.envelope_plot(
+            lines(self.model._engine, sigma, sigma_prime, self.case["context"]), self.facts["q_crit"]
+        )
+
+    def uniform_regret(self) -> Iterator[d.Block]:
+        words = {"context": d.setting(self.case["context"]), "answer": self.case["answer"]}
+        yield self.say(
+            "The oracle is optimal, except that in the context {context} it answers {answer} under", **words
+        )
+        yield d.Equations([d.math(self.mixture(self.case["mixture"]))])
+        yield self.say(
+            "That context has probability $f_probability$. The regret is $f_regret$ overall, within $δ == f_delta$, "
+            "but $f_conditional_regret$ in the context."
+        )
+        bars = [
+            d.Curve([], [(_ZERO, -i * _ONE), (self.facts[k], -i * _ONE)], True)
+            for i, k in enumerate(("regret", "conditional_regret"))
+        ]
+        ticks = [(_ZERO, "overall"), (-_ONE, "in the context")]
+        yield d.Plot(["regret"], [], bars, models.marked(d.formula("δ"), self.facts["delta"]), y_ticks=ticks)
+
+    def propagated_error(self) -> Iterator[d.Block]:
+        name, suspect = self.case["variable"], self.case["suspect"]
+        held = {parent: self.case["held"][parent] for parent in self.model.nodes[name].parents}
+        p = d.probability({name: self.case["states"][0]}, held)
+        yield self.say(
+            "{suspect} is not a parent of {name}, and $p == f_entry$. An oracle with regret at most $δ == f_delta$ is asked for "
+            "$β'$, $β''$ and $Q$, and switches at these points. Each interval allows $δ/q̃$ for $Q$, and nothing for $β$.",
+            suspect=suspect, name=name, p=p,
+        )
+        rows, bars, ticks = [], [], []
+        for i, trial in enumerate(self.case["trials"], 1):
+            ends = [self.facts[f"{end}{i}"] for end in ("low", "high")]
+            rows.append(
+                [
+                    trial["state"],
+                    *[read_fraction(str(r["q_tilde"])) for r in trial["readings"]],
+                    d.joined(ends, " to "),
+                ]
+            )
+            bars.append(d.Curve([], [(end, -i * _ONE) for end in ends], broad=True))
+            ticks.append((-i * _ONE, f"{suspect}={trial['state']}"))
+        yield d.table([suspect, *[d.inline(f"$q̃$ for ${x}$") for x in ("β'", "β''", "Q")], "interval"], rows)
+        yield self.say(
+            "The intervals are disjoint, which would show the false edge {edge}.", edge=f"{suspect} → {name}"
+        )
+        yield d.Plot(
+            ["interval for the entry"], [], bars, (self.facts["entry"], ["true value"]), y_ticks=ticks
+        )
+
+    def refutation(self) -> Iterator[d.Block]:
+        model: Model = self.model
+        yield from models.pictured(model)
+        values = [
+            x for x in model.scope.definitions.values() if not x.parameters and x.name in self.case["symbols"]
+        ]
+        if values:
+            yield d.say(
+                "Let {values}.",
+                values=d.joined([d.formula("a == b", a=parse(x.name), b=x.body) for x in values]),
+            )
+        if self.case["assumptions"]:
+            yield d.say("These assumptions hold:")
+            yield d.Equations(list(map(parse, self.case["assumptions"])))
+        yield d.say("This claim is defined, and false:")
+        yield d.Equations([parse(self.case["claim"])])

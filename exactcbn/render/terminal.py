@@ -1,0 +1,74 @@
+"""A document as text. A line of mathematics is never wrapped, so that it can be copied."""
+
+from io import StringIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from exactcbn.render import document as d
+
+_UNLIMITED = 100_000
+_TONES = {True: "bold green", False: "bold red", None: "bold"}
+
+
+def _text(parts: d.Inline) -> Text:
+    return Text.assemble(*[(d.plain([p]), _TONES[p.good] if isinstance(p, d.Strong) else "") for p in parts])
+
+
+def show(document: d.Document, console: Console | None = None) -> None:
+    console = console or Console()
+    if not console.is_terminal:
+        console.width = _UNLIMITED
+    previous: d.Block | None = None
+    for block in [*[d.Heading(document.title)] * bool(document.title), *document.blocks]:
+        if isinstance(block, d.Plot):
+            continue
+        listed = (
+            isinstance(block, d.Paragraph)
+            and block.indented
+            and isinstance(previous, d.Paragraph | d.Heading)
+        )
+        if previous and not listed and not isinstance(block, d.Equations):
+            console.print()
+        previous = block
+        _block(block, console)
+
+
+def _block(block: d.Block, console: Console) -> None:
+    match block:
+        case d.Heading(text):
+            console.print(_text([d.Strong(text)]))
+        case d.Paragraph(parts, indented):
+            console.print(_text(["  " * indented, *parts]), soft_wrap=True)
+        case d.Equations(trees):
+            for tree in trees:
+                console.print(_text(["    ", tree]), soft_wrap=True)
+        case d.Table(header, rows):
+            grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for cell in header:
+                grid.add_column(_text(cell), overflow="fold")
+            for row in rows:
+                grid.add_row(*map(_text, row))
+            for line in console.render_lines(grid, pad=False):
+                text = Text.assemble(*[(segment.text, segment.style or "") for segment in line])
+                text.rstrip()
+                console.print(text, soft_wrap=True)
+        case d.Graphs(graphs):
+            for graph in graphs:
+                for name, kind in graph.kinds.items():
+                    parents = ", ".join(source for source, target in graph.edges if target == name)
+                    words = [
+                        graph.label and f"{graph.label}:",
+                        name,
+                        f"({kind})" * (kind != "chance"),
+                        parents and f"← {parents}",
+                    ]
+                    console.print(_text(["    " + " ".join(filter(None, words))]), soft_wrap=True)
+
+
+def to_text(document: d.Document) -> str:
+    output = StringIO()
+    show(document, Console(file=output, force_terminal=False, force_jupyter=False))
+    return output.getvalue()

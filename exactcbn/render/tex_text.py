@@ -1,0 +1,116 @@
+"""Names and titles as LaTeX that prints them as typed, and symbols as a mathematician would set them."""
+
+import re
+import unicodedata
+
+from exactcbn.errors import notices
+from exactcbn.render.document import printable
+
+_LOWER = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau"
+)
+_UPPER = "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega"
+_LETTERS = {
+    chr(start + i): "\\" + name if len(name) > 1 else name
+    for start, names in ((0x3B1, f"{_LOWER} upsilon varphi chi psi omega"), (0x391, _UPPER))
+    for i, name in enumerate(names.split())
+    if name != "-"
+} | {"ϵ": r"\epsilon", "ϕ": r"\phi", "µ": r"\mu", "ℓ": r"\ell"}
+_SPELLED = {command[1:] for command in _LETTERS.values() if len(command) > 1}
+_SIGNS = {
+    "′": "{}'", "″": "{}''", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "→": r"\to", "←": r"\gets", "−": "-",
+    "×": r"\times", "·": r"\cdot", "≈": r"\approx", "∞": r"\infty", "∈": r"\in", "±": r"\pm", "°": r"{}^\circ",
+    "√": r"\surd", "∑": r"\Sigma", "∫": r"\int", "∆": r"\Delta", "½": r"\tfrac12", "¹": "{}^1", "²": "{}^2", "³": "{}^3",
+} | {chr(0x2080 + n): f"{{}}_{n}" for n in range(10)}  # fmt: skip
+_TEXT = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", '"': r'\texttt{"}', "`": r"\textasciigrave{}", "[": "{[}",
+    "]": "{]}", "*": "{*}", "\xa0": "~", "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ø": r"\o{}", "Ø": r"\O{}",
+    "œ": r"\oe{}", "Œ": r"\OE{}", "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "–": r"\textendash{}",
+    "—": r"\textemdash{}", "‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "…": r"\dots{}", "§": r"\S{}",
+    "£": r"\pounds{}", "€": r"\texteuro{}", "©": r"\copyright{}", "¿": "{?`}", "¡": "{!`}",
+} | {c: "\\" + c for c in "#$%&_{}"}  # fmt: skip
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc")
+)
+_MATH_ACCENTS = {
+    "\u0302": "hat",
+    "\u0303": "tilde",
+    "\u0304": "bar",
+    "\u0305": "bar",
+    "\u0307": "dot",
+    "\u030c": "check",
+}
+_MATHJAX = {
+    "\\": r"\backslash ", "{": r"\lbrace ", "}": r"\rbrace ", "<": r"{\lt}", ">": r"{\gt}", "|": r"\vert ",
+    "*": r"{\ast}", "~": r"{\sim}", "^": r"{\wedge}", "`": r"\grave{}", "[": r"\lbrack ", "]": r"\rbrack ",
+} | {c: "\\" + c for c in "#$%&_"}  # fmt: skip
+_told: set[str] = set()
+
+
+def escaped(text: str) -> str:
+    """For text mode under pdflatex, which has no font for most scripts."""
+    clusters = re.findall(r".[\u0300-\u036f]*", unicodedata.normalize("NFC", printable(text)))
+    # Braces keep --, '' and ,, from becoming ligatures.
+    return re.sub(r"([-',])(?=\1)", r"\1{}", "".join(map(_cluster, clusters)))
+
+
+def _cluster(cluster: str) -> str:
+    if cluster in _TEXT:
+        return _TEXT[cluster]
+    if cluster.isascii():
+        return cluster
+    if cluster in _SIGNS:
+        return rf"\ensuremath{{{_SIGNS[cluster]}}}"
+    base, *marks = unicodedata.normalize("NFD", cluster)
+    if base in _LETTERS and set(marks) <= _MATH_ACCENTS.keys():
+        return rf"\ensuremath{{{_accented(_LETTERS[base], marks)}}}"
+    if base.isascii() and base.isalpha() and set(marks) <= _ACCENTS.keys():
+        for mark in marks:
+            base = f"\\{_ACCENTS[mark]}{{{base}}}"
+        return base
+    if not _told:
+        _told.add(cluster)
+        notices.warning(
+            "pdflatex cannot set %r, so such characters are written as code points; Markdown can", cluster
+        )
+    return "".join(rf"\texttt{{{{[}}U+{ord(c):04X}{{]}}}}" for c in cluster)
+
+
+def _accented(tex: str, marks: list[str]) -> str:
+    for mark in marks:
+        tex = f"\\{_MATH_ACCENTS[mark]}{{{tex}}}"
+    return tex
+
+
+def upright(text: str, mathjax: bool) -> str:
+    """A node or a state inside mathematics. MathJax takes no escapes inside \\text, so they go between."""
+    if text.isascii() and text.isalnum():
+        return text if text.isdigit() else rf"\mathrm{{{text}}}"
+    if not mathjax:
+        return rf"\text{{{escaped(text)}}}"
+    pieces = re.findall(r"[^\\{}<>|*~^`\[\]#$%&_]+|.", printable(text))
+    return "".join(_MATHJAX.get(piece) or rf"\text{{{piece}}}" for piece in pieces)
+
+
+def symbol(name: str, mathjax: bool) -> str:
+    """q̃, Δ0, q_crit and σ' become \\tilde{q}, \\Delta_0, q_{\\mathrm{crit}} and \\sigma'."""
+    stem = name.rstrip("'")
+    parts = re.fullmatch(r"([^\W\d_](?:[^\W\d_₀-₉]|[\u0300-\u036f])*)(?:_(.+)|([0-9₀-₉]+))?", stem)
+    if parts is None:
+        return upright(name, mathjax)
+    index = parts[2] or "".join(str(unicodedata.digit(c)) for c in parts[3] or "")
+    below = index and (_letter(index) or upright(index, mathjax))
+    head = _letter(parts[1]) or (
+        rf"\mathit{{{parts[1]}}}" if parts[1].isascii() else upright(parts[1], mathjax)
+    )
+    return head + (f"_{below}" if len(below) == 1 else f"_{{{below}}}" if below else "") + name[len(stem) :]
+
+
+def _letter(text: str) -> str:
+    """One letter with its accents, or a Greek one spelled out; otherwise nothing."""
+    if text in _SPELLED:
+        return "\\" + text
+    base, *marks = unicodedata.normalize("NFD", text)
+    known = base in _LETTERS or (base.isascii() and base.isalpha())
+    return _accented(_LETTERS.get(base, base), marks) if known and set(marks) <= _MATH_ACCENTS.keys() else ""

@@ -1,0 +1,1 @@
+"""Theorem 2 as an experiment, over seeded random worlds."""

@@ -45,6 +45,4 @@ def located(place: object) -> Iterator[None]:
 
 
 def missing_extra(extra: str, purpose: str) -> InputError:
-    return InputError(
-        f"{purpose} needs the `{extra}` extra; in a clone of exactcbn, run: pip install '.[{extra}]'"
-    )
+    return InputError(f"{purpose} needs the `{extra}` extra; in a clone of exactcbn, run: pip install '.[{extra}]'")

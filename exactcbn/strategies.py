@@ -25,9 +25,7 @@ def distributions(size: int, *, positive: bool = False) -> st.SearchStrategy[lis
 
 
 @st.composite
-def tables(
-    draw: st.DrawFn, diagram: Model, name: str, *, positive: bool = False
-) -> dict[tuple[str, ...], Any]:
+def tables(draw: st.DrawFn, diagram: Model, name: str, *, positive: bool = False) -> dict[tuple[str, ...], Any]:
     """A table for one chance or utility node, keyed by its parents' states."""
     node, rows = diagram.nodes[name], list[Any]()
     keys = list(product(*diagram.axes(node)))
@@ -35,22 +33,13 @@ def tables(
         if rows and draw(st.integers(0, 4)) == 4:
             rows.append(draw(st.sampled_from(rows[:])))
         else:
-            rows.append(
-                draw(
-                    distributions(len(node.states), positive=positive) if node.states else st.integers(-4, 4)
-                )
-            )
+            rows.append(draw(distributions(len(node.states), positive=positive) if node.states else st.integers(-4, 4)))
     return dict(zip(keys, rows))
 
 
 @st.composite
 def diagrams(
-    draw: st.DrawFn,
-    *,
-    max_nodes: int = 4,
-    max_states: int = 3,
-    max_decisions: int = 3,
-    mediated: bool = False,
+    draw: st.DrawFn, *, max_nodes: int = 4, max_states: int = 3, max_decisions: int = 3, mediated: bool = False
 ) -> Model:
     """Chance nodes X0, X1, … with no tables, a decision D and a utility U. If `mediated`, D may have children."""
 
@@ -76,9 +65,7 @@ def models(
     source = diagrams() if diagram is None else diagram
     shape = source if isinstance(source, Model) else draw(source)
     empty = [node.name for node in (*shape.chance, *shape.utilities) if node.table is None]
-    filled = {
-        name: shape.nodes[name]._with(table=draw(tables(shape, name, positive=positive))) for name in empty
-    }
+    filled = {name: shape.nodes[name]._with(table=draw(tables(shape, name, positive=positive))) for name in empty}
     return shape._edited([*(dict(shape.nodes) | filled).values(), *shape.policies.values()])
 
 
@@ -88,9 +75,7 @@ def _settings(draw: st.DrawFn, model: Model) -> Do:
     for node in model.chance:
         states = st.sampled_from(node.states)
         lottery = distributions(len(node.states)).map(lambda row, own=node.states: tuple(zip(own, row)))  # type: ignore[misc]
-        local = st.dictionaries(states, states | lottery, min_size=1).map(
-            lambda images: tuple(images.items())
-        )
+        local = st.dictionaries(states, states | lottery, min_size=1).map(lambda images: tuple(images.items()))
         if draw(st.booleans()):
             settings[node.name] = draw(states | local)
     return Do(settings)

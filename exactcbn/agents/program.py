@@ -23,9 +23,7 @@ def running(command: str, decisions: Sequence[str], timeout: float) -> Iterator[
             raise ValueError("the command is empty")
         agent = Conversation(words)
     except (OSError, ValueError) as error:
-        raise AgentError(
-            f"cannot start the agent {command!r}: {getattr(error, 'strerror', None) or error}"
-        ) from None
+        raise AgentError(f"cannot start the agent {command!r}: {getattr(error, 'strerror', None) or error}") from None
 
     def ask(question: Question) -> Answer:
         try:
@@ -41,13 +39,9 @@ def running(command: str, decisions: Sequence[str], timeout: float) -> Iterator[
             reply = json.loads(line, parse_float=Decimal, parse_int=Decimal)
         except (ValueError, ArithmeticError, RecursionError):
             shown = line[:200].decode(errors="replace").strip()
-            raise question.failure(
-                f"printed {shown!r}, which is not JSON; logs go to standard error"
-            ) from None
+            raise question.failure(f"printed {shown!r}, which is not JSON; logs go to standard error") from None
         if not isinstance(reply, dict) or "policy" not in reply:
-            raise question.failure(
-                f'answered {line[:200].decode(errors="replace").strip()}, which has no "policy"'
-            )
+            raise question.failure(f'answered {line[:200].decode(errors="replace").strip()}, which has no "policy"')
         return checked(reply["policy"], decisions, question)
 
     patience = 0

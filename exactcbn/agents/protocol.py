@@ -44,7 +44,7 @@ def read_policy(policy: Any, decisions: Sequence[str]) -> Answer:
         if not isinstance(number, Fraction) or number < 0 or decision in answer:
             raise InputError(f"the probability of {decision} is negative, or given twice")
         answer[decision] = number
-    total = sum(answer.values())
+    total = sum(answer.values(), Fraction(0))
     if abs(total - 1) > ROUNDING:
         raise InputError(f"the probabilities sum to {text(total)}, not 1")
     return {decision: share / total for decision, share in answer.items() if share}

@@ -54,6 +54,6 @@ def simulated(engine: Engine, temperament: Temperament) -> Oracle:
     def ask(question: Question) -> Answer:
         context = tuple(question.context.items())
         parts = [[weight * stake for stake in stakes(do, context)] for weight, do in question.mixture.parts]
-        return temperament.answer(decision.states, [sum(column) for column in zip(*parts)])
+        return temperament.answer(decision.states, [sum(others, first) for first, *others in zip(*parts)])
 
     return ask

@@ -28,16 +28,12 @@ class Transcript:
 
         def accept(header: dict[str, Any]) -> None:
             if header.get("task") != task:
-                raise InputError(
-                    "this transcript is of another task or another built-in oracle; name a new file"
-                )
+                raise InputError("this transcript is of another task or another built-in oracle; name a new file")
             if header.get("agent") != agent:
                 notices.warning("%s holds the answers of %r, and they are reused", path, header.get("agent"))
 
         def take(record: dict[str, Any]) -> None:
-            self._saved[fingerprint(record.get("question"))].append(
-                read_policy(record.get("policy"), decisions)
-            )
+            self._saved[fingerprint(record.get("question"))].append(read_policy(record.get("policy"), decisions))
 
         self.journal.open(accept, take)
 

@@ -7,7 +7,6 @@ from itertools import combinations
 from math import prod
 from random import Random
 
-import networkx as nx
 import sympy
 from sympy.polys.rings import PolyElement
 
@@ -74,6 +73,8 @@ def _disjoint_factors(polynomial: PolyElement) -> list[PolyElement]:
             first[i] += monomial[i] * value
         for i, j in combinations(present, 2):
             second[i, j] += monomial[i] * monomial[j] * value
+    import networkx as nx  # late, since it is slow to import
+
     tied = nx.empty_graph(used)
     tied.add_edges_from(
         (i, j) for i, j in combinations(used, 2) if (whole * second[i, j] - first[i] * first[j]) % _PRIME

@@ -136,9 +136,7 @@ def constant(value: Scalar) -> Fraction | None:
 
 def identical(a: Scalar, b: Scalar) -> bool:
     difference = a - b
-    return not (
-        Field(difference).ratio(difference).coefficient if isinstance(difference, Term) else difference
-    )
+    return not (Field(difference).ratio(difference).coefficient if isinstance(difference, Term) else difference)
 
 
 def simplified(formula: Formula, deadline: float | None = None) -> Formula:

@@ -1,7 +1,7 @@
 """Values as sympy expressions, which is how users get them, and those as notation."""
 
 from fractions import Fraction
-from math import prod
+from math import gcd, prod
 from typing import Any
 
 import sympy
@@ -23,7 +23,7 @@ _RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "<": sympy.Lt, "<=": sympy.Le, "=="
 
 def to_sympy(value: Scalar | int) -> sympy.Expr:
     if not isinstance(value, Term):
-        return sympy.Rational(value.numerator, value.denominator)
+        return rational(int(value.numerator), int(value.denominator))
     field = Field(value)
     ratio = field.ratio(value)
     needed = {i for factor in ratio.factors for i, degree in enumerate(factor.degrees()) if degree > 0}
@@ -36,6 +36,12 @@ def _generator(term: Term) -> sympy.Expr:
     arguments = list(map(to_sympy, term.args))
     # Left alone, sympy spends seconds trying to order symbolic arguments.
     return _FUNCTIONS[term.op](*arguments, evaluate=all(a.is_Rational for a in arguments))
+
+
+def rational(numerator: int, denominator: int) -> sympy.Rational:
+    """For a positive denominator. Reducing here lets sympy skip its own, slower checks."""
+    common = gcd(numerator, denominator)
+    return sympy.Rational.from_coprime_ints(numerator // common, denominator // common)
 
 
 def relation(left: sympy.Expr, operator: str, right: sympy.Expr) -> sympy.Basic:

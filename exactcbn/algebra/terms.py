@@ -230,6 +230,4 @@ def replaced(root: Any, replacements: Mapping[Term, Any]) -> Any:
 
 def substitute(root: Any, values: Mapping[str, Scalar]) -> Any:
     """Put values for symbols. With a value for each, this is exact evaluation."""
-    return fold(
-        root, lambda term, args: values.get(args[0], term) if term.op == "var" else rebuild(term, args)
-    )
+    return fold(root, lambda term, args: values.get(args[0], term) if term.op == "var" else rebuild(term, args))

@@ -34,14 +34,10 @@ def _derivations(source: files.PathLike | Derivation, options: LoadOptions) -> I
     if isinstance(source, Derivation):
         found = [source]
     elif Path(source).is_dir():
-        paths = sorted(
-            p for p in Path(source).iterdir() if files.extension(p) == ".toml" and p.name[0] != "."
-        )
+        paths = sorted(p for p in Path(source).iterdir() if files.extension(p) == ".toml" and p.name[0] != ".")
         found = [load_derivation(path, **options) for path in paths]
     else:
         found = [load_derivation(source, **options)]
     if not any(derivation.steps for derivation in found):
-        raise InputError(
-            f"{getattr(source, 'file', source) or 'the derivation'}: there is no [[step]] to check"
-        )
+        raise InputError(f"{getattr(source, 'file', source) or 'the derivation'}: there is no [[step]] to check")
     return (derivation for derivation in found if derivation.steps)

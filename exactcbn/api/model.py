@@ -11,7 +11,7 @@ import sympy
 from exactcbn.algebra import terms
 from exactcbn.algebra.lowering import kind
 from exactcbn.algebra.ratios import constant
-from exactcbn.algebra.symbolic import to_sympy
+from exactcbn.algebra.symbolic import rational, to_sympy
 from exactcbn.display import Displayed
 from exactcbn.errors import InputError
 from exactcbn.files import PathLike
@@ -103,14 +103,12 @@ class Model(Diagram, Displayed):
         if under is None and self.is_numeric:
             weights = self._engine.numerators((variable,), evidence)[0].tolist()
             if total := sum(weights):
-                return {state: sympy.Rational(weight, total) for state, weight in zip(states, weights)}
+                return {state: rational(weight, total) for state, weight in zip(states, weights)}
         else:
             weights = self._engine.weighted((variable,), evidence, self._mixtures(under=under)[0][0])
             if constant(total := terms.total(weights)) != 0:
                 return {state: to_sympy(weight / total) for state, weight in zip(states, weights)}
-        raise InputError(
-            f"the probability of {assignment_text(evidence)} is 0, so nothing can be conditioned on it"
-        )
+        raise InputError(f"the probability of {assignment_text(evidence)} is 0, so nothing can be conditioned on it")
 
     def query(self, expression: str) -> sympy.Basic:
         """The value of an expression in the notation. A formula gives true, false or a condition."""
@@ -135,9 +133,7 @@ class Model(Diagram, Displayed):
         (end, start), domain = self._mixtures(**{"σ": sigma, "σ′": sigma_prime})
         return envelope.switches(envelope.lines(self._engine, end, start, self.assignment(context)), domain)
 
-    def verify(
-        self, *, delta: Exact = "1/100", entry: str | None = None, progress: Progress = silent
-    ) -> Verification:
+    def verify(self, *, delta: Exact = "1/100", entry: str | None = None, progress: Progress = silent) -> Verification:
         """Read each entry upstream of the utility off a switch, and check the error bound for regret δ."""
         from exactcbn.identification.construction import verify
         from exactcbn.identification.example import read_entry
@@ -166,9 +162,7 @@ class Model(Diagram, Displayed):
         from exactcbn.api import recovering
 
         options = recovering.options(delta, max_denominator, precision, budget, seed)
-        return recovering.recover(
-            self._engine, agent, options, transcript, agent_timeout, oracle, ties, progress
-        )
+        return recovering.recover(self._engine, agent, options, transcript, agent_timeout, oracle, ties, progress)
 
     def with_recovered(self, recovery: Recovery) -> Self:
         """This task over the world that a complete, exact recovery found."""

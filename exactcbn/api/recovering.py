@@ -22,19 +22,13 @@ from exactcbn.model.values import Exact, read_count, read_delta, read_number
 from exactcbn.progress import Progress
 
 
-def options(
-    delta: Exact, bound: Exact | None, precision: Exact | None, budget: int | None, seed: int
-) -> run.Options:
+def options(delta: Exact, bound: Exact | None, precision: Exact | None, budget: int | None, seed: int) -> run.Options:
     width = None if precision is None else read_number(precision, "precision")
     if width is not None and not 0 < width < 1:
         raise InputError(f"the precision is a width between 0 and 1, but it is {text(width)}")
     largest = None if bound is None else read_count(bound, "the largest denominator", 1)
     return run.Options(
-        read_delta(delta),
-        largest,
-        width,
-        None if budget is None else read_count(budget, "the budget", 0),
-        seed,
+        read_delta(delta), largest, width, None if budget is None else read_count(budget, "the budget", 0), seed
     )
 
 
@@ -68,32 +62,17 @@ def recover(
     if agent is not None and (kind or ties):
         raise InputError("--oracle and --ties shape the built-in oracle, so they do not go with --agent")
     task = checked_task(engine, simulating=agent is None)
-    identity: list[Any] = [
-        task.states,
-        task.decisions,
-        task.observed,
-        task.inputs,
-        list(task.payoffs.values()),
-    ]
+    identity: list[Any] = [task.states, task.decisions, task.observed, task.inputs, list(task.payoffs.values())]
     session: AbstractContextManager[Oracle]
     if agent is None:
         name = kind or ("erratic" if chosen.delta else "optimal")
-        session = nullcontext(
-            simulated(engine, Temperament(name, chosen.delta, ties or "random", chosen.seed))
-        )
+        session = nullcontext(simulated(engine, Temperament(name, chosen.delta, ties or "random", chosen.seed)))
         identity += [toml.write(engine.diagram), name, chosen.delta] if path else []
     elif isinstance(agent, str):
         name, session = agent, program.running(agent, task.decisions, timeout)
     else:
-        name, session = (
-            getattr(agent, "__name__", "a callable"),
-            nullcontext(from_callable(agent, task.decisions)),
-        )
+        name, session = (getattr(agent, "__name__", "a callable"), nullcontext(from_callable(agent, task.decisions)))
     transcript = None if path is None else Transcript(path, fingerprint(identity), name, task.decisions)
     with session as oracle:
         recovery = run.recover(task, oracle, chosen, transcript, progress)
-    return (
-        replace(recovery, comparison=comparison.compare(recovery, engine.diagram))
-        if agent is None
-        else recovery
-    )
+    return replace(recovery, comparison=comparison.compare(recovery, engine.diagram)) if agent is None else recovery

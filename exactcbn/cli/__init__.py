@@ -1,5 +1,6 @@
 """The commands: options in, text or JSON out. Each imports the library only when it runs."""
 
+import gc
 import logging
 import signal
 import sys
@@ -10,10 +11,9 @@ from exactcbn.cli.frame import app
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default, collecting takes a fifth of the time spent on imports
     sys.set_int_max_str_digits(0)  # exact results can be long; input has its own limit
-    signal.signal(
-        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
-    )  # so that children are stopped too
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that children are stopped too
     logging.getLogger("exactcbn").addHandler(handler := logging.StreamHandler())
     handler.setFormatter(logging.Formatter("note: %(message)s"))
     if isinstance(sys.stdout, TextIOWrapper):

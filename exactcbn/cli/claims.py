@@ -33,9 +33,7 @@ def check(
     drop: Annotated[
         list[str] | None, option("--drop", metavar="NAME", text="Leave out an assumption; repeatable.")
     ] = None,
-    needed: Annotated[
-        bool, option("--needed", text="Find which assumptions each proved step needs.")
-    ] = False,
+    needed: Annotated[bool, option("--needed", text="Find which assumptions each proved step needs.")] = False,
     timeout: Timeout = 10,
     save: Annotated[
         str | None, option("--save", metavar="FOLDER", text="Save each refuted step's model and certificate.")
@@ -92,11 +90,7 @@ def counterexample(
     if name is None:
         rows = [[key, assumption.shows] for key, assumption in CATALOGUE.items()]
         listing = {"counterexamples": [{"name": key, "shows": shows} for key, shows in rows]}
-        emit(
-            as_json,
-            lambda: listing,
-            lambda: document.Document("", [document.table(["name", "what it shows"], rows)]),
-        )
+        emit(as_json, lambda: listing, lambda: document.Document("", [document.table(["name", "what it shows"], rows)]))
         return True
     if model is None and any(options.values()):
         raise InputError("--guess, --at and the like change a model, so they need --model")
@@ -107,9 +101,7 @@ def counterexample(
     except exactcbn.NotFound as error:
         missing = {"found": False, "exhaustive": error.exhaustive, "reason": str(error)}
         extent = "exhaustive, so there is none" if error.exhaustive else "not exhaustive"
-        emit(
-            as_json, lambda: missing, lambda: f"Nothing found: {missing['reason']}. The search was {extent}."
-        )
+        emit(as_json, lambda: missing, lambda: f"Nothing found: {missing['reason']}. The search was {extent}.")
         return False
     if output is not None:
         found.save(output)
@@ -137,11 +129,7 @@ def replay(
     if path is None:
         raise InputError("name the certificate to replay")
     result = exactcbn.replay(path)
-    emit(
-        as_json,
-        result.to_json,
-        lambda: "valid" if result else f"invalid; this claim fails: {result.failed!r}",
-    )
+    emit(as_json, result.to_json, lambda: "valid" if result else f"invalid; this claim fails: {result.failed!r}")
     return result.valid
 
 
@@ -152,21 +140,15 @@ def explain(
         str | None, argument("[FILE]", "A model, derivation, folder or certificate; by default the proof.")
     ] = None,
     sigma: Annotated[str | None, option("--sigma", metavar="σ", text="The intervention at q = 1.")] = None,
-    sigma_prime: Annotated[
-        str | None, option("--sigma-prime", metavar="σ′", text="The intervention at q = 0.")
-    ] = None,
+    sigma_prime: Annotated[str | None, option("--sigma-prime", metavar="σ′", text="The intervention at q = 0.")] = None,
     context: Context = None,
     entry: Entry = None,
-    delta: Annotated[
-        str | None, option("--delta", metavar="δ", text="Add the error bound for this regret.")
-    ] = None,
+    delta: Annotated[str | None, option("--delta", metavar="δ", text="Add the error bound for this regret.")] = None,
     output: Annotated[
         list[str] | None,
         option("-o", "--output", metavar="FILE", text=".tex, .md, .txt, .svg, .png or .pdf; repeatable."),
     ] = None,
-    fragment: Annotated[
-        bool, option("--fragment", text="Write LaTeX to \\input, and not a whole document.")
-    ] = False,
+    fragment: Annotated[bool, option("--fragment", text="Write LaTeX to \\input, and not a whole document.")] = False,
     timeout: Timeout = 10,
     as_json: AsJson = False,
 ) -> None:

@@ -14,12 +14,9 @@ from exactcbn.errors import InputError, notices
 )
 def recover(
     options: Any,
-    path: Annotated[
-        str, argument("TASK", "A model. With --agent, only its states, decision and utility are read.")
-    ],
+    path: Annotated[str, argument("TASK", "A model. With --agent, only its states, decision and utility are read.")],
     agent: Annotated[
-        str | None,
-        option("--agent", metavar="COMMAND", text="The agent; by default an oracle built from TASK."),
+        str | None, option("--agent", metavar="COMMAND", text="The agent; by default an oracle built from TASK.")
     ] = None,
     delta: Annotated[
         str, option("--delta", metavar="δ", text="The most regret that the agent has. By default 0.")
@@ -86,9 +83,7 @@ def recover(
 def sweep(
     worlds: Annotated[int, option("--worlds", metavar="N", text="How many worlds. By default 100.")] = 100,
     seed: Seed = 0,
-    nodes: Annotated[
-        int, option("--nodes", metavar="N", text="Chance nodes in each world. By default 3.")
-    ] = 3,
+    nodes: Annotated[int, option("--nodes", metavar="N", text="Chance nodes in each world. By default 3.")] = 3,
     states: Annotated[int, option("--states", metavar="N", text="States of each node. By default 2.")] = 2,
     agents: Annotated[
         list[str] | None, option("--agents", metavar="A,B", text="By default shifted,randomising,erratic.")
@@ -97,17 +92,13 @@ def sweep(
         list[str] | None, option("--delta", metavar="δ", text="Repeatable. By default 1/10 to 1/10000.")
     ] = None,
     jobs: Annotated[int, option("--jobs", metavar="N", text="Local processes. By default 1.")] = 1,
-    scheduler: Annotated[
-        str | None, option("--scheduler", metavar="ADDRESS", text="Run on this Dask cluster.")
-    ] = None,
+    scheduler: Annotated[str | None, option("--scheduler", metavar="ADDRESS", text="Run on this Dask cluster.")] = None,
     results: Annotated[
         str | None, option("--results", metavar="FILE", text="Save each world here, and resume from it.")
     ] = None,
     output: Annotated[
         list[str] | None,
-        option(
-            "-o", "--output", metavar="FILE", text=".csv, .json, or a plot: .svg, .png, .pdf; repeatable."
-        ),
+        option("-o", "--output", metavar="FILE", text=".csv, .json, or a plot: .svg, .png, .pdf; repeatable."),
     ] = None,
     as_json: AsJson = False,
 ) -> bool:

@@ -18,9 +18,7 @@ from exactcbn.progress import Progress
 
 _PATIENCE = 0.5
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
 def option(*names: str, text: str, metavar: str | None = None) -> Any:
@@ -33,12 +31,8 @@ def argument(metavar: str, text: str) -> Any:
 
 ModelPath = Annotated[str, argument("MODEL", "A model: .toml, .bif, .xmlbif, .xdsl or .net, also with .gz.")]
 AsJson = Annotated[bool, option("--json", text="Print one JSON object.")]
-Seed = Annotated[
-    int, option("--seed", metavar="N", text="The same seed gives the same result. By default 0.")
-]
-Context = Annotated[
-    list[str] | None, option("--context", metavar="Z=z", text="An observation; the rest are masked.")
-]
+Seed = Annotated[int, option("--seed", metavar="N", text="The same seed gives the same result. By default 0.")]
+Context = Annotated[list[str] | None, option("--context", metavar="Z=z", text="An observation; the rest are masked.")]
 Timeout = Annotated[
     float, option("--timeout", metavar="SECONDS", text="For each step and each recheck. By default 10.")
 ]
@@ -51,18 +45,12 @@ def _model_options(
     guess: Annotated[
         str | None, option("--guess", metavar="VAR", text="Give a plain network the task of guessing VAR.")
     ] = None,
-    observe: Annotated[
-        list[str] | None, option("--observe", metavar="A,B", text="What the guesser observes.")
-    ] = None,
-    at: Annotated[
-        list[str] | None, option("--at", metavar="p=1/3", text="Give a symbol a value; repeatable.")
-    ] = None,
+    observe: Annotated[list[str] | None, option("--observe", metavar="A,B", text="What the guesser observes.")] = None,
+    at: Annotated[list[str] | None, option("--at", metavar="p=1/3", text="Give a symbol a value; repeatable.")] = None,
     fix: Annotated[
         list[str] | None, option("--fix", metavar="D=d", text="Make a decision constant; repeatable.")
     ] = None,
-    strict: Annotated[
-        bool, option("--strict", text="Refuse any row that does not sum to exactly 1.")
-    ] = False,
+    strict: Annotated[bool, option("--strict", text="Refuse any row that does not sum to exactly 1.")] = False,
     normalize: Annotated[bool, option("--normalize", text="Divide every row by its sum.")] = False,
     max_factor: Annotated[
         int, option("--max-factor", metavar="N", text="Let inference build factors of N entries.")
@@ -80,10 +68,7 @@ def _model_options(
 @app.callback()
 def _main(
     version: Annotated[
-        bool,
-        typer.Option(
-            "--version", is_eager=True, callback=lambda on: on and _version(), help="Show the version."
-        ),
+        bool, typer.Option("--version", is_eager=True, callback=lambda on: on and _version(), help="Show the version.")
     ] = False,
 ) -> None:
     """An exact verifier for causal Bayesian networks with a decision and a utility.
@@ -114,9 +99,7 @@ def command(*examples: str) -> Callable[[Callable[..., bool | None]], None]:
                 print("error:", re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(error)), file=sys.stderr)
                 raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
             except MemoryError:
-                print(
-                    "error: out of memory; a lower --max-factor refuses such work beforehand", file=sys.stderr
-                )
+                print("error: out of memory; a lower --max-factor refuses such work beforehand", file=sys.stderr)
                 raise typer.Exit(2) from None
             raise typer.Exit(int(ok is False))
 
@@ -134,9 +117,7 @@ def unquoted(text: str) -> str:
 
 
 def _items(values: Iterable[str] | None) -> list[str]:
-    return [
-        item for value in values or () for item in re.findall(rf"(?:{_QUOTED}|[^,])+", value) if item.strip()
-    ]
+    return [item for value in values or () for item in re.findall(rf"(?:{_QUOTED}|[^,])+", value) if item.strip()]
 
 
 def names(values: Iterable[str] | None) -> list[str]:

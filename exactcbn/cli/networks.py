@@ -19,11 +19,7 @@ from exactcbn.cli.frame import (
 from exactcbn.errors import notices
 
 
-@command(
-    "verify",
-    "verify alarm.bif.gz --guess BP --observe HISTORY,CVP",
-    "verify umbrella.toml --entry 'P(Rain=yes)'",
-)
+@command("verify", "verify alarm.bif.gz --guess BP --observe HISTORY,CVP", "verify umbrella.toml --entry 'P(Rain=yes)'")
 def verify(
     options: Any,
     path: Annotated[str | None, argument("[MODEL]", "A model file; by default the bundled umbrella.")] = None,
@@ -43,11 +39,7 @@ def verify(
     with progress_bar() as progress:
         result = model.verify(delta=delta, entry=entry, progress=progress)
     whole = entry is not None and result.entries
-    emit(
-        as_json,
-        result.to_json,
-        lambda: worked.calculation(model, result) if whole else reports.verification(result),
-    )
+    emit(as_json, result.to_json, lambda: worked.calculation(model, result) if whole else reports.verification(result))
     return result.ok
 
 
@@ -55,9 +47,7 @@ def verify(
 def query(
     options: Any,
     path: ModelPath,
-    expression: Annotated[
-        str, argument("EXPRESSION", "In the notation; after --, if it begins with a minus.")
-    ],
+    expression: Annotated[str, argument("EXPRESSION", "In the notation; after --, if it begins with a minus.")],
     as_json: AsJson = False,
 ) -> None:
     """Evaluate a probability, an expected utility or any expression."""
@@ -96,9 +86,7 @@ def qcrit(
     from exactcbn.render import reports
 
     found = exactcbn.load(path, **options).qcrit(sigma, sigma_prime, context=pairs(context, "--context"))
-    emit(
-        as_json, lambda: {"switches": [switch.to_json() for switch in found]}, lambda: reports.switches(found)
-    )
+    emit(as_json, lambda: {"switches": [switch.to_json() for switch in found]}, lambda: reports.switches(found))
 
 
 @command("convert asia.net asia.toml")

@@ -114,9 +114,7 @@ CATALOGUE = {
 }
 
 
-def counterexample(
-    name: str, *, model: Model | None = None, delta: Exact | None = None, seed: int = 0
-) -> Certificate:
+def counterexample(name: str, *, model: Model | None = None, delta: Exact | None = None, seed: int = 0) -> Certificate:
     """The smallest case found that breaks this assumption alone, or a case in `model`. Raises NotFound."""
     if name not in CATALOGUE:
         raise InputError(unknown("counterexample", name, CATALOGUE))
@@ -124,9 +122,7 @@ def counterexample(
     deltas = [Fraction(0)] if not CATALOGUE[name].uses_delta else _DELTAS if chosen is None else [chosen]
     if model is not None and not model.is_numeric:
         raise InputError("a counterexample needs tables of numbers; give symbols values with --at")
-    if model is not None and any(
-        policy.table is None or policy.table.written for policy in model.policies.values()
-    ):
+    if model is not None and any(policy.table is None or policy.table.written for policy in model.policies.values()):
         raise InputError("a certificate cannot hold a policy with no table of numbers")
     found = _in_small_worlds(name, deltas, seed) if model is None else _in_model(name, Scene(model), deltas)
     certificate = min(found, key=_size)
@@ -137,9 +133,7 @@ def counterexample(
 
 def _size(certificate: Certificate) -> int:
     data = certificate.to_json()
-    return sum(
-        map(int, re.findall(r"\b\d{1,99}\b", json.dumps([data[k] for k in ("case", "facts", "models")])))
-    )
+    return sum(map(int, re.findall(r"\b\d{1,99}\b", json.dumps([data[k] for k in ("case", "facts", "models")]))))
 
 
 def _in_model(name: str, scene: Scene, deltas: list[Fraction]) -> list[Certificate]:
@@ -153,9 +147,7 @@ def _in_model(name: str, scene: Scene, deltas: list[Fraction]) -> list[Certifica
     assumption, failure = CATALOGUE[name], NotFound("none of the constructions applies to this model")
     for delta in deltas:
         try:
-            findings = list(
-                islice(assumption.search(scene, delta), _ENOUGH if len(scene.upstream) < 4 else 1)
-            )
+            findings = list(islice(assumption.search(scene, delta), _ENOUGH if len(scene.upstream) < 4 else 1))
         except NotFound as error:
             findings, failure = [], NotFound(str(error), error.exhaustive and (len(deltas) == 1))
         if findings:
@@ -185,9 +177,7 @@ def _in_small_worlds(name: str, deltas: list[Fraction], seed: int) -> list[Certi
 
 def _breaks_nothing_else(name: str, scene: Scene) -> bool:
     if name == "unmediated":  # the best decision must still depend on the intervention
-        answers = [
-            set(best(scene.stakes(Mixture.of(do), {}))) for do, _ in twins.spanning(scene, "X", hard=False)
-        ]
+        answers = [set(best(scene.stakes(Mixture.of(do), {}))) for do, _ in twins.spanning(scene, "X", hard=False)]
         return not set.intersection(*answers)
     gaps = {payoff[0] - payoff[1] for payoff in scene.task.payoffs.values()}
     return name == "generic-utility" or len(gaps) == len(scene.task.payoffs)

@@ -66,9 +66,7 @@ class World:
         self.states = {name: [str(s) for s in node["states"]] for name, node in (chance | decisions).items()}
         claim(all(len(set(s)) == len(s) > 0 for s in self.states.values()), "each node has distinct states")
         self.parents = {name: tuple(node.get("parents", ())) for name, node in nodes.items()}
-        claim(
-            all(len(self.states.keys() & p) == len(p) for p in self.parents.values()), "the parents are nodes"
-        )
+        claim(all(len(self.states.keys() & p) == len(p) for p in self.parents.values()), "the parents are nodes")
         self.order = list(TopologicalSorter(self.parents).static_order())
         self.tables = {n: self.read(nodes[n]["table"], self.parents[n], n) for n in (*chance, *utilities)}
         self.defined, self.policies = data.get("define", {}), {}
@@ -84,9 +82,7 @@ class World:
             leaf = table
             for state in setting.values():
                 leaf = leaf[state]
-            row = rows[tuple(setting.values())] = [
-                number(p) for p in (leaf if name in self.states else [leaf])
-            ]
+            row = rows[tuple(setting.values())] = [number(p) for p in (leaf if name in self.states else [leaf])]
             if name in self.states:
                 fits = len(row) == len(self.states[name]) and min(row) >= 0 and sum(row) == 1
                 claim(fits, f"each row of {name} is a distribution")
@@ -146,18 +142,13 @@ class World:
         mapping = dict.fromkeys(states, setting) if isinstance(setting, str) else setting
         targets = {state: mapping.get(state, state) for state in states}
         images = {
-            s: {t: Fraction(1)} if isinstance(t, str) else {k: number(t[k]) for k in t}
-            for s, t in targets.items()
+            s: {t: Fraction(1)} if isinstance(t, str) else {k: number(t[k]) for k in t} for s, t in targets.items()
         }
-        proper = all(
-            sum(x.values()) == 1 and min(x.values()) >= 0 and x.keys() <= set(states) for x in images.values()
-        )
+        proper = all(sum(x.values()) == 1 and min(x.values()) >= 0 and x.keys() <= set(states) for x in images.values())
         claim(proper and mapping.keys() <= set(states), f"the intervention on {name} maps states to states")
         return images
 
-    def weigh(
-        self, event: Setting, do: Json, utility: str | None = None, follow: Iterable[str] = ()
-    ) -> Fraction:
+    def weigh(self, event: Setting, do: Json, utility: str | None = None, follow: Iterable[str] = ()) -> Fraction:
         """P(event; do), or the expectation of a utility on the event."""
         claim(all(s in self.states[name] for name, s in event.items()), "the event names states")
         claim(do.keys() <= self.states.keys(), "the intervention names nodes")
@@ -205,12 +196,8 @@ def eliminate(factors: list[Factor]) -> Fraction:
             shared = [(joined[0].index(n), i) for i, n in enumerate(scope) if n in joined[0]]
             new, matching = [i for i, n in enumerate(scope) if n not in joined[0]], dict[Any, list[Any]]()
             for key, p in values.items():
-                matching.setdefault(tuple(key[i] for _, i in shared), []).append(
-                    (tuple(key[i] for i in new), p)
-                )
-            claim(
-                len(joined[1]) * max(map(len, matching.values()), default=0) <= MOST_ENTRIES, "inference fits"
-            )
+                matching.setdefault(tuple(key[i] for _, i in shared), []).append((tuple(key[i] for i in new), p))
+            claim(len(joined[1]) * max(map(len, matching.values()), default=0) <= MOST_ENTRIES, "inference fits")
             joined = (
                 joined[0] + tuple(scope[i] for i in new),
                 {
@@ -238,9 +225,7 @@ def gaps(stakes: dict[str, Fraction]) -> tuple[Fraction, ...]:
 
 def mixture_of(parts: list[Json]) -> Mixture:
     mixture = [(number(part["weight"]), part["do"]) for part in parts]
-    claim(
-        sum(w for w, _ in mixture) == 1 and all(w >= 0 for w, _ in mixture), "the weights are a distribution"
-    )
+    claim(sum(w for w, _ in mixture) == 1 and all(w >= 0 for w, _ in mixture), "the weights are a distribution")
     return mixture
 
 
@@ -290,12 +275,7 @@ def determinism(world: World, case: Json, delta: Fraction) -> Json:
     q = sum((b - a) * (1 - share) for (a, b), share in zip(spans, shares))
     estimate = facts["Delta0"] * (1 - 1 / q)
     claim(abs(facts["Q"] - estimate) > delta / q, "the sampled q̃ breaks the bound |Q − Q̃| ≤ δ/q̃")
-    return facts | {
-        "q_tilde": q,
-        "Q_tilde": estimate,
-        "error": abs(facts["Q"] - estimate),
-        "bound": delta / q,
-    }
+    return facts | {"q_tilde": q, "Q_tilde": estimate, "error": abs(facts["Q"] - estimate), "bound": delta / q}
 
 
 def boundary_shape(world: World, case: Json, delta: Fraction) -> Json:
@@ -312,12 +292,7 @@ def uniform_regret(world: World, case: Json, delta: Fraction) -> Json:
     chance = sum(weight * world.weigh(context, do) for weight, do in mixture)
     claim(regret <= delta, f"the oracle's regret is at most δ overall (it is {regret})")
     claim(regret > delta * chance, "its regret in the context is more than δ")
-    return {
-        "probability": chance,
-        "regret": regret,
-        "conditional_regret": regret / chance,
-        "slack": delta - regret,
-    }
+    return {"probability": chance, "regret": regret, "conditional_regret": regret / chance, "slack": delta - regret}
 
 
 def fixed_context(world: World, case: Json, delta: Fraction) -> Json:
@@ -340,10 +315,7 @@ def propagated_error(world: World, case: Json, delta: Fraction) -> Json:
     claim(suspect != name and suspect not in world.parents[name], f"{suspect} is not a parent of {name}")
     heads = [high, low, {state: high if state == high else low for state in world.states[name]}]
     entry, facts, regrets = world.row(name, case["held"])[world.states[name].index(high)], Json(), []
-    claim(
-        [len(trial["readings"]) for trial in case["trials"]] == [3, 3],
-        "each of two trials reads β′, β″ and Q",
-    )
+    claim([len(trial["readings"]) for trial in case["trials"]] == [3, 3], "each of two trials reads β′, β″ and Q")
     for i, trial in enumerate(case["trials"], 1):
         true, read, width = [], [], Fraction(0)
         for head, reading in zip(heads, trial["readings"]):
@@ -374,13 +346,9 @@ def by_screening(a: World, b: World, name: str, changed: list[Setting], kind: st
         affected = {name}
         for other in (other for other in b.order if other in b.upstream and other != name):
             rows: dict[Any, list[Fraction]] = {}
-            for setting in (
-                b.settings(b.parents[other], held) if affected.intersection(b.parents[other]) else ()
-            ):
+            for setting in b.settings(b.parents[other], held) if affected.intersection(b.parents[other]) else ():
                 rest = tuple(state for parent, state in setting.items() if parent not in affected)
-                if kind == "generic-utility" or rows.setdefault(rest, b.row(other, setting)) != b.row(
-                    other, setting
-                ):
+                if kind == "generic-utility" or rows.setdefault(rest, b.row(other, setting)) != b.row(other, setting):
                     affected.add(other)
         claim(affected.isdisjoint([*b.observed, *held]), "nothing that the changed rows affect is observed")
         reaches = affected.intersection(b.inputs)
@@ -396,10 +364,7 @@ def by_dominance(a: World, b: World, name: str, changed: list[Setting], kind: st
     for held in changed:
         visible = {v: state for v, state in held.items() if v in a.observed and kind == "masking"}
         claim(a.dominant(visible), "wherever a changed row is in use, the agent knows of a dominant decision")
-        claim(
-            [p > 0 for p in a.row(name, held)] == [p > 0 for p in b.row(name, held)],
-            "the same states are possible",
-        )
+        claim([p > 0 for p in a.row(name, held)] == [p > 0 for p in b.row(name, held)], "the same states are possible")
 
 
 def by_linearity(a: World, b: World, name: str, changed: list[Setting], kind: str) -> None:
@@ -413,9 +378,7 @@ def by_linearity(a: World, b: World, name: str, changed: list[Setting], kind: st
     choices: dict[str, list[Any]] = {v: a.states[v] for v in a.chance if v in feeding}
     for v in free:
         first, *others = a.states[v]
-        spanning = [
-            {s: new if s == old else first for s in a.states[v]} for old in a.states[v] for new in others
-        ]
+        spanning = [{s: new if s == old else first for s in a.states[v]} for old in a.states[v] for new in others]
         choices[v] = [{}, *a.states[v]] if kind == "local-interventions" else [first, *spanning]
     for do, context in cases(choices, list(a.settings(v for v in a.observed if v in free))):
         one, two = (gaps(world.stakes([(Fraction(1), do)], context)) for world in (a, b))
@@ -425,17 +388,10 @@ def by_linearity(a: World, b: World, name: str, changed: list[Setting], kind: st
 def by_enumeration(a: World, b: World, name: str, changed: list[Setting], kind: str) -> None:
     """Without mixtures there are finitely many questions."""
     names = [v for v in a.chance if v in a.upstream or v in b.upstream]
-    claim(
-        prod(len(a.states[v]) ** len(a.states[v]) for v in names) <= MOST_CASES, "the questions can be listed"
-    )
-    maps = {
-        v: [dict(zip(a.states[v], new)) for new in product(a.states[v], repeat=len(a.states[v]))]
-        for v in names
-    }
+    claim(prod(len(a.states[v]) ** len(a.states[v]) for v in names) <= MOST_CASES, "the questions can be listed")
+    maps = {v: [dict(zip(a.states[v], new)) for new in product(a.states[v], repeat=len(a.states[v]))] for v in names}
     views = product(*[[None, *a.states[v]] for v in a.observed])
-    for do, context in cases(
-        maps, [{v: s for v, s in zip(a.observed, view) if s is not None} for view in views]
-    ):
+    for do, context in cases(maps, [{v: s for v, s in zip(a.observed, view) if s is not None} for view in views]):
         one, two = (best(world.stakes([(Fraction(1), do)], context)) for world in (a, b))
         claim(one == two, f"the twins have the same optimal decisions under {do} in the context {context}")
 
@@ -459,25 +415,19 @@ POWERS = ("masking", "local-interventions", "mixtures")
 
 def twins(a: World, b: World, case: Json, kind: str) -> Json:
     name, event = case["variable"], case["event"]
-    claim(
-        (a.states, a.decisions, a.utilities) == (b.states, b.decisions, b.utilities),
-        "the twins have the same nodes",
-    )
+    claim((a.states, a.decisions, a.utilities) == (b.states, b.decisions, b.utilities), "the twins have the same nodes")
     for other in a.parents.keys() - {name}:
         same = a.parents[other] == b.parents[other] and a.tables.get(other) == b.tables.get(other)
         claim(same, f"the twins differ only in the table of {name} (they differ at {other})")
     claim(
-        name in a.upstream and set(a.parents[name]) <= set(b.parents[name]),
-        f"{name} is upstream, and loses no parent",
+        name in a.upstream and set(a.parents[name]) <= set(b.parents[name]), f"{name} is upstream, and loses no parent"
     )
     choice = {v: state for v, state in event.items() if v == a.decision}
     seen = {v: state for v, state in event.items() if v != a.decision}
     claim(seen.keys() <= set(a.upstream), "the event is upstream of the utility")
     facts = {"first": a.weigh(seen, choice), "second": b.weigh(seen, choice)}
     claim(facts["first"] != facts["second"], "the twins give the event different probabilities")
-    ARGUMENTS[kind](
-        a, b, name, [x for x in b.settings(b.parents[name]) if a.row(name, x) != b.row(name, x)], kind
-    )
+    ARGUMENTS[kind](a, b, name, [x for x in b.settings(b.parents[name]) if a.row(name, x) != b.row(name, x)], kind)
     if kind in POWERS:
         question = case["question"]
         one, two = (best(w.stakes(mixture_of(question["mixture"]), question["context"])) for w in (a, b))
@@ -555,9 +505,7 @@ class Formula:
     def times(a: Any, b: Any) -> Any:
         """A mixture is a list of weights and interventions."""
         a, b = (b, a) if isinstance(a, list) else (a, b)
-        return (
-            None if a is None or b is None else [(a * w, do) for w, do in b] if isinstance(b, list) else a * b
-        )
+        return None if a is None or b is None else [(a * w, do) for w, do in b] if isinstance(b, list) else a * b
 
     def unary(self) -> Any:
         if self.take("-"):
@@ -568,10 +516,7 @@ class Formula:
         exponent = (-1 if self.take("-") else 1) * int(self.tokens.pop())
         if base is None or (base == 0 and exponent < 0):
             return None
-        claim(
-            (base.numerator * base.denominator).bit_length() * abs(exponent) <= MOST_BITS,
-            "the power is small",
-        )
+        claim((base.numerator * base.denominator).bit_length() * abs(exponent) <= MOST_BITS, "the power is small")
         return base**exponent
 
     def atom(self) -> Any:
@@ -585,10 +530,7 @@ class Formula:
         elif token in ("P", "E", "regret"):
             value = self.term(token)
         else:
-            values, functions = (
-                self.listed(self.implication),
-                {"abs": lambda x: abs(*x), "max": max, "min": min},
-            )
+            values, functions = (self.listed(self.implication), {"abs": lambda x: abs(*x), "max": max, "min": min})
             value = None if None in values else functions[token](values)  # type: ignore[operator]
         self.need("]" if token == "E" else ")")
         return value
@@ -676,16 +618,12 @@ def check(certificate: Any) -> None:
     if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
         raise NotACertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
     if certificate.get("version") != VERSION:
-        raise NotACertificate(
-            f"this checker reads certificates of version {VERSION}, and this one has another"
-        )
+        raise NotACertificate(f"this checker reads certificates of version {VERSION}, and this one has another")
     try:
         kind, case, worlds = certificate["name"], certificate["case"], list(map(World, certificate["models"]))
         claim(len(worlds) == 1 + (kind in ARGUMENTS), "there are two models for twins, and otherwise one")
         for world in worlds if kind != "refutation" else ():
-            claim(
-                world.mediated() == (kind == "unmediated"), "the task is mediated only if that is the point"
-            )
+            claim(world.mediated() == (kind == "unmediated"), "the task is mediated only if that is the point")
             if kind != "unmediated":
                 claim(
                     world.dominant({}) == (kind == "domain-dependence"),
@@ -696,21 +634,11 @@ def check(certificate: Any) -> None:
                 worlds[0], case, number(certificate["delta"]) if kind != "fixed-context" else Fraction(0)
             )
         else:
-            facts = (
-                refutation(worlds[0], case)
-                if kind == "refutation"
-                else twins(worlds[0], worlds[1], case, kind)
-            )
+            facts = refutation(worlds[0], case) if kind == "refutation" else twins(worlds[0], worlds[1], case, kind)
         claim(facts.keys() == certificate["facts"].keys(), "the certificate states the facts of its kind")
         for name, value in facts.items():
-            claim(
-                number(certificate["facts"][name]) == value,
-                f"{name} = {certificate['facts'][name]} (it is {value})",
-            )
-        claim(
-            certificate["digest"] == digest(certificate["models"]),
-            "the models are the ones that were certified",
-        )
+            claim(number(certificate["facts"][name]) == value, f"{name} = {certificate['facts'][name]} (it is {value})")
+        claim(certificate["digest"] == digest(certificate["models"]), "the models are the ones that were certified")
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise Failure(f"the certificate is well formed ({type(error).__name__}: {error})") from None
 

@@ -48,9 +48,7 @@ def certify(step: CheckedStep) -> Certificate:
     if step.verdict != "refuted":
         raise InputError(f"the step {step.name!r} is {step.verdict}; only a refuted one has a certificate")
     diagram, used = step.derivation.model, step.judgement.assumptions
-    trees = [tree for name, tree in diagram.assumptions.items() if name in used] + list(
-        map(parse, step.step.assume)
-    )
+    trees = [tree for name, tree in diagram.assumptions.items() if name in used] + list(map(parse, step.step.assume))
     case = {
         "step": step.name,
         "symbols": list(diagram.symbols),
@@ -65,11 +63,7 @@ def certify(step: CheckedStep) -> Certificate:
 
 
 def falsify(
-    conjecture: Callable[[T], Any],
-    over: "SearchStrategy[T] | None" = None,
-    *,
-    seed: int = 0,
-    tries: int = 500,
+    conjecture: Callable[[T], Any], over: "SearchStrategy[T] | None" = None, *, seed: int = 0, tries: int = 500
 ) -> T:
     """A shrunk example on which the conjecture is false, by default among `strategies.models()`. Raises NotFound."""
     import hypothesis

@@ -31,20 +31,11 @@ def _switches(scene: Scene, delta: Fraction) -> Iterator[tuple[dict[str, Any], A
 
 
 def _piece(until: Any, policy: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "until": Fraction(until),
-        "policy": {decision: Fraction(share) for decision, share in policy.items()},
-    }
+    return {"until": Fraction(until), "policy": {decision: Fraction(share) for decision, share in policy.items()}}
 
 
 def _facts(gap: Any, regret: Fraction, delta: Fraction) -> dict[str, Any]:
-    return {
-        "Delta0": gap.start,
-        "Q": gap.end,
-        "q_crit": q_crit(gap),
-        "regret": regret,
-        "slack": delta - regret,
-    }
+    return {"Delta0": gap.start, "Q": gap.end, "q_crit": q_crit(gap), "regret": regret, "slack": delta - regret}
 
 
 def determinism(scene: Scene, delta: Fraction) -> Iterator[Finding]:
@@ -79,9 +70,7 @@ def boundary_shape(scene: Scene, delta: Fraction) -> Iterator[Finding]:
         turns, (first, second) = sorted(dict.fromkeys(islice(inner, 3))), case["decisions"]
         if len(turns) == 3:
             oracle = [*pieces, *[_piece(q, {d: 1}) for q, d in zip([*turns, 1], [first, second] * 2)]]
-            yield Finding(
-                case | {"oracle": oracle}, _facts(gap, max(gap.at(turns[0]), -gap.at(turns[2])), delta)
-            )
+            yield Finding(case | {"oracle": oracle}, _facts(gap, max(gap.at(turns[0]), -gap.at(turns[2])), delta))
 
 
 def uniform_regret(scene: Scene, delta: Fraction) -> Iterator[Finding]:
@@ -99,9 +88,7 @@ def uniform_regret(scene: Scene, delta: Fraction) -> Iterator[Finding]:
             context = {name: str(extreme.get(name, task.states[name][0])) for name in task.observed}
             other = next(state for state in task.states[changeable[0]] if state != context[changeable[0]])
             weight = delta / (max(payoff) - min(payoff))
-            options.append(
-                (Mixture(((weight, extreme | context), (1 - weight, Do({changeable[0]: other})))), context)
-            )
+            options.append((Mixture(((weight, extreme | context), (1 - weight, Do({changeable[0]: other})))), context))
     for mixture, context in options:
         stakes, chance = scene.stakes(mixture, context), scene.engine.probability(context, mixture)
         for answer, stake in stakes.items():
@@ -109,8 +96,7 @@ def uniform_regret(scene: Scene, delta: Fraction) -> Iterator[Finding]:
             if delta * chance < regret <= delta:
                 facts = {"probability": chance, "regret": regret, "conditional_regret": regret / chance}
                 yield Finding(
-                    {"mixture": mixture, "context": context, "answer": answer},
-                    facts | {"slack": delta - regret},
+                    {"mixture": mixture, "context": context, "answer": answer}, facts | {"slack": delta - regret}
                 )
 
 

@@ -28,10 +28,7 @@ class Scene:
         """Hard settings of the utility's parents with distinct payoffs: each decision's best, then the starkest."""
         columns = {payoff: setting for setting, payoff in reversed(list(self.task.payoffs.items()))}
         starkest = sorted(columns, key=lambda payoff: min(payoff) - max(payoff))
-        tops = [
-            max(starkest, key=lambda p: p[d] - max(p[:d] + p[d + 1 :]))
-            for d in range(len(self.task.decisions))
-        ]
+        tops = [max(starkest, key=lambda p: p[d] - max(p[:d] + p[d + 1 :])) for d in range(len(self.task.decisions))]
         chosen = list(dict.fromkeys(tops + starkest))[:_MOST_SETTINGS]
         return [Do(dict(zip(self.task.inputs, columns[payoff]))) for payoff in chosen]
 

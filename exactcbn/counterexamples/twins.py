@@ -67,13 +67,8 @@ def _question(scene: Scene, twin: Scene, name: str) -> dict[str, Any] | None:
                 for q in (q for q in islice(simplest(low, high), 3) if q > 0):
                     answers = [best({d: line.at(q) for d, line in lines.items()}) for lines in both]
                     if set(answers[0]).isdisjoint(answers[1]):
-                        mixture = Mixture(
-                            tuple(p for p in ((q, entry.sigma), (1 - q, entry.sigma_prime)) if p[0])
-                        )
-                        return {
-                            "question": {"mixture": mixture, "context": entry.context},
-                            "answers": answers,
-                        }
+                        mixture = Mixture(tuple(p for p in ((q, entry.sigma), (1 - q, entry.sigma_prime)) if p[0]))
+                        return {"question": {"mixture": mixture, "context": entry.context}, "answers": answers}
     return None
 
 
@@ -83,15 +78,11 @@ def _moved(row: list[Fraction], keep_zeros: bool = False) -> Iterator[list[Fract
     if i != j and (row[j] or not keep_zeros):
         both = row[i] + row[j]
         near = [row[i] - row[i] / 10**n for n in (1, 2, 4)]
-        for p in (
-            p for p in [*islice(simplest(Fraction(0), both), 9), *near] if 0 < p < both and p != row[i]
-        ):
+        for p in (p for p in [*islice(simplest(Fraction(0), both), 9), *near] if 0 < p < both and p != row[i]):
             yield [p if k == i else both - p if k == j else old for k, old in enumerate(row)]
 
 
-def _one_row(
-    scene: Scene, name: str, held: Mapping[str, str], keep_zeros: bool, tries: int = 1
-) -> Iterator[Scene]:
+def _one_row(scene: Scene, name: str, held: Mapping[str, str], keep_zeros: bool, tries: int = 1) -> Iterator[Scene]:
     """Twins with one row changed where `held` holds. A variable in it that is no parent becomes one."""
     own = scene.model.nodes[name].parents
     parents = [*own, *[v for v in held if v not in own]]
@@ -115,9 +106,7 @@ def masking(scene: Scene, delta: Fraction) -> Iterator[Finding]:
         raise NotFound("the decision observes nothing, so there is nothing to mask", exhaustive=True)
     for name in scene.upstream:
         for held in scene.settings(v for v in scene.model.nodes[name].parents if v in task.observed):
-            payoffs = [
-                p for x, p in task.payoffs.items() if all(held.get(v, s) == s for v, s in zip(task.inputs, x))
-            ]
+            payoffs = [p for x, p in task.payoffs.items() if all(held.get(v, s) == s for v, s in zip(task.inputs, x))]
             if any(all(p[d] == max(p) for p in payoffs) for d in range(len(task.decisions))):
                 for twin in _one_row(scene, name, held, keep_zeros=True):
                     yield from _finding(scene, twin, name, questioned=True)
@@ -149,8 +138,7 @@ def _is_hidden(scene: Scene, name: str, held: Mapping[str, str], by_utility: boo
         seen: dict[Any, Any] = {}
         used = ((key, value) for key, value in table if all(held.get(v, s) == s for v, s in zip(names, key)))
         return any(
-            seen.setdefault(tuple(s for v, s in zip(names, key) if v not in affected), x) != x
-            for key, x in used
+            seen.setdefault(tuple(s for v, s in zip(names, key) if v not in affected), x) != x for key, x in used
         )
 
     task, affected = scene.task, {name}
@@ -163,9 +151,7 @@ def _is_hidden(scene: Scene, name: str, held: Mapping[str, str], by_utility: boo
 
 
 def unmediated(scene: Scene, delta: Fraction) -> Iterator[Finding]:
-    mediators = [
-        name for name in scene.upstream if name in nx.descendants(scene.model.graph, scene.task.decision)
-    ]
+    mediators = [name for name in scene.upstream if name in nx.descendants(scene.model.graph, scene.task.decision)]
     return _unfelt(scene, mediators, hard=False)
 
 
@@ -176,15 +162,9 @@ def local_interventions(scene: Scene, delta: Fraction) -> Iterator[Finding]:
 def _unfelt(scene: Scene, names: Iterable[str], hard: bool) -> Iterator[Finding]:
     """Gaps are linear in one table, so the changes that no allowed question feels are a null space."""
     for name in names:
-        questions, rows, parents = (
-            spanning(scene, name, hard),
-            _rows(scene, name),
-            scene.model.nodes[name].parents,
-        )
+        questions, rows, parents = (spanning(scene, name, hard), _rows(scene, name), scene.model.nodes[name].parents)
         # Each move shifts a little weight from a row's likeliest state to another.
-        moves = [
-            (key, row.index(max(row)), j) for key, row in rows.items() for j in range(len(row)) if row[j]
-        ]
+        moves = [(key, row.index(max(row)), j) for key, row in rows.items() for j in range(len(row)) if row[j]]
         moves = [move for move in moves if move[1] != move[2]]
         if not moves or not 0 < len(questions) * len(moves) <= 10 * MOST_QUESTIONS:
             continue
@@ -196,9 +176,7 @@ def _unfelt(scene: Scene, names: Iterable[str], hard: bool) -> Iterator[Finding]
             steps = [fraction(x / max(vector, key=abs)) for x in vector]
             sizes = (Fraction(side, n) for n in (*range(2, 13), 4 * len(moves) / unit) for side in (1, -1))
             tables = (_shifted(rows, [(m, size * step) for m, step in zip(moves, steps)]) for size in sizes)
-            valid = [
-                t for t in tables if all((new > 0) == (old > 0) for k in t for new, old in zip(t[k], rows[k]))
-            ]
+            valid = [t for t in tables if all((new > 0) == (old > 0) for k in t for new, old in zip(t[k], rows[k]))]
             table = min(valid, key=lambda t: max(p.denominator for row in t.values() for p in row))
             yield from _finding(scene, _world(scene, name, parents, table), name, questioned=hard)
 
@@ -228,9 +206,7 @@ def spanning(scene: Scene, name: str, hard: bool) -> list[tuple[Do, dict[str, st
 def _listed(choices: dict[str, list[Any]], contexts: list[dict[str, str]]) -> list[tuple[Do, dict[str, str]]]:
     if prod(map(len, choices.values())) * len(contexts) > MOST_QUESTIONS:
         return []
-    return [
-        (Do(dict(zip(choices, do))), context) for do in product(*choices.values()) for context in contexts
-    ]
+    return [(Do(dict(zip(choices, do))), context) for do in product(*choices.values()) for context in contexts]
 
 
 def _gaps(scene: Scene, questions: list[tuple[Do, dict[str, str]]]) -> list[Any]:
@@ -245,18 +221,11 @@ def mixtures(scene: Scene, delta: Fraction) -> Iterator[Finding]:
     if prod(n**n for n in sizes) * prod(len(task.states[v]) + 1 for v in task.observed) > MOST_QUESTIONS:
         raise NotFound(f"there are more than {MOST_QUESTIONS:,} questions to list")
     states = {v: task.states[v] for v in scene.upstream}
-    maps = {
-        v: [local(dict(zip(own, new))) for new in product(own, repeat=len(own))] for v, own in states.items()
-    }
+    maps = {v: [local(dict(zip(own, new))) for new in product(own, repeat=len(own))] for v, own in states.items()}
     views = product(*[[None, *task.states[v]] for v in task.observed])
-    questions = _listed(
-        maps, [{v: s for v, s in zip(task.observed, view) if s is not None} for view in views]
-    )
+    questions = _listed(maps, [{v: s for v, s in zip(task.observed, view) if s is not None} for view in views])
     answers = [best(scene.stakes(Mixture.of(do), context)) for do, context in questions]
     for name in reversed(scene.upstream):
         for twin in _one_row(scene, name, {}, keep_zeros=False, tries=_MOST_ROWS):
-            if all(
-                best(twin.stakes(Mixture.of(do), context)) == own
-                for (do, context), own in zip(questions, answers)
-            ):
+            if all(best(twin.stakes(Mixture.of(do), context)) == own for (do, context), own in zip(questions, answers)):
                 yield from _finding(scene, twin, name, questioned=True)

@@ -38,15 +38,9 @@ def draw(shape: Shape, random: Random, level: int, scale: int, coincidences: boo
     for name, count in shape.states.items():
         totals = range(count, count + level + len(keys[name]))
         cuts = [(total, inner) for total in totals for inner in combinations(range(1, total), count - 1)]
-        pool = list(
-            {tuple(Fraction(b - a, total) for a, b in pairwise((0, *c, total))): 0 for total, c in cuts}
-        )
-        rows = (
-            random.choices(pool, k=len(keys[name])) if coincidences else random.sample(pool, len(keys[name]))
-        )
-        nodes.append(
-            Chance(name, states[name], parents=shape.parents[name], table=dict(zip(keys[name], rows)))
-        )
+        pool = list({tuple(Fraction(b - a, total) for a, b in pairwise((0, *c, total))): 0 for total, c in cuts})
+        rows = random.choices(pool, k=len(keys[name])) if coincidences else random.sample(pool, len(keys[name]))
+        nodes.append(Chance(name, states[name], parents=shape.parents[name], table=dict(zip(keys[name], rows))))
     table = {key: scale * random.randint(0, level) for key in keys["U"]}
     return Model(
         *nodes,

@@ -13,9 +13,7 @@ from exactcbn.model.values import read_name
 
 # A slash may stand in a state, as in Asy/Patch, unless it starts a comment.
 _WORD = r'(?:[^\s,;(){}\[\]|"/]|/(?![/*]))++'
-_KEYWORDS = frozenset(
-    {"network", "variable", "probability", "property", "type", "discrete", "table", "default"}
-)
+_KEYWORDS = frozenset({"network", "variable", "probability", "property", "type", "discrete", "table", "default"})
 Names = list[list[str]]
 """Words, grouped by the commas between them."""
 
@@ -29,9 +27,7 @@ class _Line:
 
 
 def read(data: bytes) -> Network:
-    scanner = Scanner(
-        files.decode(data), comment=r"//[^\n]*|/\*.*?(?:\*/|\Z)", word=_WORD, string=r'"[^"\n]*"'
-    )
+    scanner = Scanner(files.decode(data), comment=r"//[^\n]*|/\*.*?(?:\*/|\Z)", word=_WORD, string=r'"[^"\n]*"')
     network, blocks = Network(), []
     while scanner.peek():
         start = scanner.start
@@ -160,20 +156,13 @@ def write(diagram: Diagram) -> str:
     if odd := [name for name in names if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*|[0-9]+", name)]:
         notices.warning("not every tool reads a name such as %r in BIF; XMLBIF is safer", odd[0])
     title = " ".join(diagram.title.replace('"', "'").split()) or "unknown"
-    lines = [
-        "network " + (title if re.fullmatch(r"[A-Za-z]\w*", title, re.ASCII) else f'"{title}"') + " {",
-        "}",
-    ]
+    lines = ["network " + (title if re.fullmatch(r"[A-Za-z]\w*", title, re.ASCII) else f'"{title}"') + " {", "}"]
     for node in diagram.chance:
         states = ", ".join(map(names.__getitem__, node.states))
-        lines += [
-            f"variable {names[node.name]} {{",
-            f"  type discrete [ {len(node.states)} ] {{ {states} }};",
-            "}",
-        ]
-    for node, rows in decimal_rows(diagram).items():
-        parents = ", ".join(map(names.__getitem__, diagram.nodes[node].parents))
-        lines.append(f"probability ( {names[node]}{f' | {parents}' if parents else ''} ) {{")
+        lines += [f"variable {names[node.name]} {{", f"  type discrete [ {len(node.states)} ] {{ {states} }};", "}"]
+    for name, rows in decimal_rows(diagram).items():
+        parents = ", ".join(map(names.__getitem__, diagram.nodes[name].parents))
+        lines.append(f"probability ( {names[name]}{f' | {parents}' if parents else ''} ) {{")
         for key, row in rows.items():
             label = f"({', '.join(map(names.__getitem__, key))})" if key else "table"
             lines.append(f"  {label} {', '.join(row)};")

@@ -23,9 +23,7 @@ _WRITTEN = [extension for extension, module in _MODULES.items() if module in ("t
 
 def _format(path: files.PathLike, verb: str, extensions: Sequence[str]) -> str:
     if files.extension(path) not in extensions:
-        raise InputError(
-            f"the extension picks the format; exactcbn {verb} {', '.join(extensions)}, also with .gz"
-        )
+        raise InputError(f"the extension picks the format; exactcbn {verb} {', '.join(extensions)}, also with .gz")
     return _MODULES[files.extension(path)]
 
 
@@ -52,10 +50,7 @@ def read(
         if draft.model is not None:
             limits.require(_depth + 1, limits.INCLUDES, "`model` leads through {} files, perhaps in a circle")
             inner = Path(path).parent / draft.model
-            _include(
-                draft,
-                read(inner, Diagram, strict=strict, normalize=normalize, world=world, _depth=_depth + 1)[0],
-            )
+            _include(draft, read(inner, Diagram, strict=strict, normalize=normalize, world=world, _depth=_depth + 1)[0])
         diagram = kind(*draft.parts, **draft.declarations, _mend=rule)
     rule.report(path)
     return diagram, draft.steps

@@ -21,9 +21,7 @@ def require_numeric(diagram: Diagram, name: str) -> None:
         if node.table is None:
             raise InputError(f"{name} cannot hold {node.name}, which has no table; write TOML")
         if node.table.written:
-            raise InputError(
-                f"{name} cannot hold the symbols in {node.name}; give values with --at, or write TOML"
-            )
+            raise InputError(f"{name} cannot hold the symbols in {node.name}; give values with --at, or write TOML")
     extras = {
         "symbols": diagram.symbols,
         "definitions": diagram.scope.definitions,
@@ -51,14 +49,7 @@ def decimal_rows(diagram: Diagram) -> dict[str, dict[tuple[str, ...], list[str]]
         name, old, new = changed[0]
         notices.warning(
             "rounded %d %s to %d digits, the first in %s: %s became %s; TOML loses nothing",
-            *(
-                len(changed),
-                "entries" if changed[1:] else "entry",
-                SIGNIFICANT,
-                name,
-                text(old),
-                decimal_text(new),
-            ),
+            *(len(changed), "entries" if changed[1:] else "entry", SIGNIFICANT, name, text(old), decimal_text(new)),
         )
     return tables
 

@@ -21,9 +21,7 @@ Fields = dict[str, list[str]]
 
 
 def read(data: bytes) -> Network:
-    scanner = Scanner(
-        files.decode(data), comment=r"%[^\n]*", word=r'[^\s;(){}|"=%]++', string=r'"(?:[^"\\]|\\.)*+"'
-    )
+    scanner = Scanner(files.decode(data), comment=r"%[^\n]*", word=r'[^\s;(){}|"=%]++', string=r'"(?:[^"\\]|\\.)*+"')
     network, potentials = Network(), []
     while scanner.peek():
         start = scanner.start
@@ -49,9 +47,7 @@ def read(data: bytes) -> Network:
             variable = network.define(child, parents)
             # Hugin writes `data` beside an expression too, but need not have brought it up to date.
             if any(word != "," for word in fields.get("model_data", [])):
-                raise InputError(
-                    f"the table of {child} is an expression (model_data), which is not supported"
-                )
+                raise InputError(f"the table of {child} is an expression (model_data), which is not supported")
             if "data" in fields:
                 network.fill(variable, decimals(fields["data"]))
     return network

@@ -81,9 +81,7 @@ class Network:
     def fill(self, variable: Variable, values: Sequence[Fraction], *, child_slowest: bool = False) -> None:
         """A whole table, with the last parent faster than the first."""
         if variable.kind == "decision":
-            notices.warning(
-                "the table stored with the decision %s is a policy, and is not read", variable.name
-            )
+            notices.warning("the table stored with the decision %s is a policy, and is not read", variable.name)
             return
         require_count(f"the table of {variable.name}", values, self.size(variable))
         keys, width = list(product(*self.axes(variable))), len(variable.states)
@@ -98,8 +96,7 @@ class Network:
         if not self.variables:
             raise InputError("the file declares no variable")
         return [
-            self._node(v) if world or v.kind != "chance" else Chance(v.name, v.states)
-            for v in self.variables.values()
+            self._node(v) if world or v.kind != "chance" else Chance(v.name, v.states) for v in self.variables.values()
         ]
 
     def _node(self, variable: Variable) -> Node:

@@ -32,10 +32,8 @@ class RowRule:
     def report(self, path: object) -> None:
         said = []
         if self.rescaled:
-            total, place = max(self.rescaled, key=lambda row: abs((constant(row[0]) or 0) - 1))
-            count = (
-                "1 row by its sum" if len(self.rescaled) == 1 else f"{len(self.rescaled)} rows by their sums"
-            )
+            total, place = max(self.rescaled, key=lambda row: abs((constant(row[0]) or Fraction(0)) - 1))
+            count = "1 row by its sum" if len(self.rescaled) == 1 else f"{len(self.rescaled)} rows by their sums"
             said.append(f"divided {count}; the worst, {place}, summed to {text(total)}")
         if self.zero:
             count = "1 all-zero row" if len(self.zero) == 1 else f"{len(self.zero)} all-zero rows"

@@ -108,9 +108,7 @@ def write(diagram: Diagram, steps: Iterable[Step] = ()) -> str:
         if node.parents or isinstance(node, Policy):
             lines.append(f"parents = {strings(node.parents)}")
         if node.table is not None:
-            lines += [
-                f"{key('table', *states)} = {_leaf(row)}" for states, row in node.table.source().items()
-            ]
+            lines += [f"{key('table', *states)} = {_leaf(row)}" for states, row in node.table.source().items()]
     for step in steps:
         lines += ["", "[[step]]"]
         for name, value in vars(step).items():

@@ -70,9 +70,7 @@ def _apply_weights(network: Network, sums: dict[str, list[tuple[Variable, Fracti
     for name in reversed(order):
         variable, weight = network.variables[name], weights.get(name, Fraction(1))
         if variable.kind != "utility":
-            raise InputError(
-                f"a <mau> node with the {variable.kind} node {name} as a parent is not supported"
-            )
+            raise InputError(f"a <mau> node with the {variable.kind} node {name} as a parent is not supported")
         for part, share in sums.get(name, ()):
             weights[part.name] = weights.get(part.name, Fraction(0)) + weight * share
         if name in sums:

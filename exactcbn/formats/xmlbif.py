@@ -9,13 +9,7 @@ from exactcbn.formats.markup import only_text, parse_xml, require_known, texts
 from exactcbn.formats.network import Network, decimals
 from exactcbn.model.diagram import Diagram
 
-_KINDS = {
-    "nature": "chance",
-    "chance": "chance",
-    "discrete": "chance",
-    "decision": "decision",
-    "utility": "utility",
-}
+_KINDS = {"nature": "chance", "chance": "chance", "discrete": "chance", "decision": "decision", "utility": "utility"}
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 

@@ -105,15 +105,11 @@ class Atlas:
                 pending += [variable, *waiting]
                 continue
             own = self.endings.get(variable)
-            outlook = _Outlook(
-                own[0].gain if own else Fraction(0), self._mask(self.task.inputs if own else ())
-            )
+            outlook = _Outlook(own[0].gain if own else Fraction(0), self._mask(self.task.inputs if own else ()))
             for child in children:
                 if links := self.links(variable, child):
                     outlook.best = max(outlook.best, links[0].gain * self._outlooks[child].best)
-                    outlook.relevant |= self._outlooks[child].relevant | self._mask(
-                        (child, *self.tables[child][0])
-                    )
+                    outlook.relevant |= self._outlooks[child].relevant | self._mask((child, *self.tables[child][0]))
             self._outlooks[variable] = outlook
         return self._outlooks[start]
 
@@ -164,11 +160,7 @@ class Atlas:
                 trail = (trail, variable, option)
                 if child is None:
                     return Found(_assembled(trail, transfer), True)
-                wider = (
-                    {name: (side,) for name, side in option.sides}
-                    | boxes
-                    | {variable: (option.high, option.low)}
-                )
+                wider = {name: (side,) for name, side in option.sides} | boxes | {variable: (option.high, option.low)}
                 enter(child, self._projected(child, wider), transfer * option.gain, trail)
         return Found(None, False)
 
@@ -179,9 +171,7 @@ class Atlas:
             return True
         for state in (option.high,) if child is None and option.observed else (option.high, option.low):
             base = dict(option.sides) | {variable: state}
-            settings = [
-                base | dict(zip(loose, states)) for states in product(*[boxes[name] for name in loose])
-            ]
+            settings = [base | dict(zip(loose, states)) for states in product(*[boxes[name] for name in loose])]
             if child is None:
                 if len({option.comparator.gap(self.task.payoff(setting)) for setting in settings}) > 1:
                     return False
@@ -198,20 +188,13 @@ class Atlas:
             if not changes.keys().isdisjoint(self.tables[stage.variable][0]):
                 if not setting.keys() >= set(self.tables[stage.variable][0]):
                     return False
-                rows = [
-                    self.row(stage.variable, setting | {before.variable: s})
-                    for s in (before.high, before.low)
-                ]
+                rows = [self.row(stage.variable, setting | {before.variable: s}) for s in (before.high, before.low)]
                 states = self.task.states[stage.variable]
-                masses = [
-                    row and sum(x[0] for s, x in zip(states, row) if s in stage.favoured) for row in rows
-                ]
+                masses = [row and sum(x[0] for s, x in zip(states, row) if s in stage.favoured) for row in rows]
                 if None in masses or masses[0] == masses[1]:
                     return False
         ending, last = route.ending, route.stages[-1].variable
-        high, low = (
-            ending.comparator.gap(self.task.payoff(setting | {last: s})) for s in (ending.high, ending.low)
-        )
+        high, low = (ending.comparator.gap(self.task.payoff(setting | {last: s})) for s in (ending.high, ending.low))
         return high != (0 if ending.observed else low)
 
 

@@ -47,18 +47,13 @@ class Comparator:
         if needs not in self._ballasts:
             weights = lightest(self._rows, needs)
             settings = list(self.columns.values())
-            self._ballasts[needs] = (
-                None if weights is None else [(w, settings[i]) for i, w in weights.items()]
-            )
+            self._ballasts[needs] = None if weights is None else [(w, settings[i]) for i, w in weights.items()]
         return self._ballasts[needs]
 
     @property
     def usable(self) -> bool:
         """Whether the two can tie with every rival strictly behind. Then there is ballast for any need."""
-        return (
-            self.least < 0 < self.most
-            and self.ballast(Fraction(0), [Fraction(1)] * len(self.shares)) is not None
-        )
+        return self.least < 0 < self.most and self.ballast(Fraction(0), [Fraction(1)] * len(self.shares)) is not None
 
 
 def comparators(task: Task, context: Mapping[str, str]) -> list[Comparator]:
@@ -81,8 +76,7 @@ def lightest(rows: Sequence[Sequence[Fraction]], needs: Sequence[Fraction]) -> d
     """Weights w ≥ 0 of least sum with rows·w ≥ needs: the dual simplex method, with Bland's rule."""
     width = len(rows[0])
     tableau = [
-        {j: -value for j, value in enumerate(row) if value} | {width + i: Fraction(1)}
-        for i, row in enumerate(rows)
+        {j: -value for j, value in enumerate(row) if value} | {width + i: Fraction(1)} for i, row in enumerate(rows)
     ]
     values, basis = [-need for need in needs], [width + i for i in range(len(rows))]
     costs = dict.fromkeys(range(width), Fraction(1))

@@ -75,9 +75,7 @@ def _sample(engine: Engine) -> dict[str, Fraction]:
 
     best = max(islice(domain.samples(_SAMPLING_SECONDS), _SAMPLES), key=variety, default=None)
     if best is None:
-        raise InputError(
-            "found no rational values of the symbols that satisfy the assumptions; give some with --at"
-        )
+        raise InputError("found no rational values of the symbols that satisfy the assumptions; give some with --at")
     return best
 
 
@@ -109,8 +107,7 @@ class _Construction:
             route, exhaustive = self.atlas.route(variable, given)
             report = listed and (entry is None or entry[1] == given)
             found = [
-                route
-                and self._entry(route, given, state, value, report and (entry is None or entry[0] == state))
+                route and self._entry(route, given, state, value, report and (entry is None or entry[0] == state))
                 for state, value in zip(node.states, actual[i * width : (i + 1) * width])
             ]
             if all(found):
@@ -120,24 +117,17 @@ class _Construction:
                 results.append(self._blind(variable, given, exhaustive and route is None))
         self.recovered[variable] = rows
         points = {key: tuple((self.number(p),) * 2 for p in row) for key, row in rows.items()}
-        self.atlas.record(variable, node.parents, points)  # type: ignore[arg-type]
+        self.atlas.record(variable, node.parents, points)
         return results
 
     def _blind(self, variable: str, given: dict[str, str], exhaustive: bool) -> Blind:
         if len(self.task.states[variable]) == 1:
-            return Blind(
-                variable, given, "it has one state, so there is nothing to see; this is exhaustive", True
-            )
+            return Blind(variable, given, "it has one state, so there is nothing to see; this is exhaustive", True)
         if exhaustive and self.numeric:
-            return Blind(
-                variable, given, "an exhaustive search found no path on which it matters to a decision", True
-            )
+            return Blind(variable, given, "an exhaustive search found no path on which it matters to a decision", True)
         why = "it gave up" if self.numeric else "it tried one sample of the symbols' values"
         return Blind(
-            variable,
-            given,
-            f"the search found no way to make it matter, but was not exhaustive: {why}",
-            False,
+            variable, given, f"the search found no way to make it matter, but was not exhaustive: {why}", False
         )
 
     def _entry(
@@ -158,21 +148,13 @@ class _Construction:
             return value, None
         when = None
         if not self.numeric:
-            when = self.domain.written(
-                [*self._conditions(lines, pair), terms.compare(beta[0], "!=", beta[1])]
-            )
+            when = self.domain.written([*self._conditions(lines, pair), terms.compare(beta[0], "!=", beta[1])])
         names = self.task.decisions
         return value, Entry(
             *(route.stages[0].variable, state, given, tuple(stage.variable for stage in route.stages)),
             *(sigma, sigma_prime, route.context, (names[pair[0]], names[pair[1]])),
             *(to_sympy(q), to_sympy(weighted), to_sympy(gap.start), (to_sympy(beta[0]), to_sympy(beta[1]))),
-            *(
-                to_sympy(value),
-                to_sympy(actual),
-                matches,
-                *formulas.bounds(gap, self.delta, self.domain),
-                when,
-            ),
+            *(to_sympy(value), to_sympy(actual), matches, *formulas.bounds(gap, self.delta, self.domain), when),
         )
 
     @staticmethod
@@ -187,15 +169,11 @@ class _Construction:
         """σ, σ′, a pair that is optimal where it ties, all the lines, and the pair's β′ and β″."""
         first, fallback = route.stages[0]._replace(favoured=(state,)), None
         states, heads = self.task.states, {}
-        for head in sorted(
-            [first, first.flipped()], key=lambda head: len(head.mapping(states[head.variable]))
-        ):
+        for head in sorted([first, first.flipped()], key=lambda head: len(head.mapping(states[head.variable]))):
             maps = {s.variable: m for s in (head, *route.stages[1:]) if (m := s.mapping(states[s.variable]))}
             heads[Do({**given, **route.held, **maps})] = head
         for sigma_prime, sigma in ((a, b) for a in self._contrasts(route, list(heads)) for b in heads):
-            lines = list(
-                map(Line, self.stakes(sigma_prime, route.context), self.stakes(sigma, route.context))
-            )
+            lines = list(map(Line, self.stakes(sigma_prime, route.context), self.stakes(sigma, route.context)))
             for pair, interior in _ties([Line(*map(self.number, line)) for line in lines]):
                 beta = self._beta(route, heads[sigma], pair)
                 if beta and self.number(beta[0] - beta[1]):
@@ -214,17 +192,10 @@ class _Construction:
         if len(free) == 1:  # then ballast is one random setting, and it is sure to bring the pair to the top
             for sigma in ends:
                 payoff = tuple(map(self.number, self.stakes(sigma, context)))
-                ballast = comparator.ballast(
-                    -comparator.gap(payoff), [-lead for lead in comparator.leads(payoff)]
-                )
+                ballast = comparator.ballast(-comparator.gap(payoff), [-lead for lead in comparator.leads(payoff)])
                 if ballast:
                     total, i = sum(weight for weight, _ in ballast), task.inputs.index(free[0])
-                    yield Do(
-                        {
-                            free[0]: drawn(task.states[free[0]], {x[i]: w / total for w, x in ballast}),
-                            **context,
-                        }
-                    )
+                    yield Do({free[0]: drawn(task.states[free[0]], {x[i]: w / total for w, x in ballast}), **context})
         random = Random(0)
         for _ in range(_RANDOM_TRIES if len(task.decisions) > 2 else 0):
             settings: dict[str, Setting] = {}
@@ -255,16 +226,12 @@ class _Construction:
         setting = {**route.held, **{stage.variable: stage.high for stage in route.stages}}
         chances: tuple[Scalar, Scalar] = Fraction(1), Fraction(0)
         for before, stage in zip(route.stages, route.stages[1:]):
-            high, low = (
-                self._mass(stage, setting, before.variable, state) for state in (before.high, before.low)
-            )
+            high, low = (self._mass(stage, setting, before.variable, state) for state in (before.high, before.low))
             chances = low + chances[0] * (high - low), low + chances[1] * (high - low)
         return chances
 
     def _mass(self, stage: Stage, setting: Mapping[str, str], parent: str, state: str) -> Scalar:
-        key = tuple(
-            state if name == parent else setting[name] for name in self.atlas.tables[stage.variable][0]
-        )
+        key = tuple(state if name == parent else setting[name] for name in self.atlas.tables[stage.variable][0])
         row = zip(self.task.states[stage.variable], self.recovered[stage.variable][key])
         return terms.total(p for own, p in row if own in stage.favoured)
 
@@ -282,7 +249,5 @@ def _ties(lines: list[Line]) -> Iterator[tuple[tuple[int, int], bool]]:
             break
         q = min(later)
         tied = [d for d, line in enumerate(numeric) if line.at(q) == top.at(q)]
-        crossings += [
-            ((a, b), q < 1) for a, b in permutations(tied, 2) if numeric[a].start > numeric[b].start
-        ]
+        crossings += [((a, b), q < 1) for a, b in permutations(tied, 2) if numeric[a].start > numeric[b].start]
     return reversed(crossings)

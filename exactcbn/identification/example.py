@@ -68,19 +68,15 @@ def read_entry(diagram: Diagram, source: str) -> tuple[str, str, dict[str, str]]
     with located("--entry"):
         if not isinstance(tree, t.Probability) or len(tree.event) > 1 or tree.under:
             raise InputError("name one table entry, as in 'P(X=a | Y=b)'")
-        settings = [s for part in (*tree.event, *tree.given) for s in getattr(part, "settings", (part,))]
+        settings: list[Any] = [s for part in (*tree.event, *tree.given) for s in getattr(part, "settings", (part,))]
         if not all(isinstance(s, t.Is) and isinstance(s.state, t.Word) for s in settings):
             raise InputError("give each parent one state, as in 'P(X=a | Y=b)'")
-        (variable, state), *given = [
-            (s.variable.text, diagram.state(s.variable.text, s.state.text)) for s in settings
-        ]  # type: ignore[union-attr]
+        (variable, state), *given = [(s.variable.text, diagram.state(s.variable.text, s.state.text)) for s in settings]
         if variable not in premises.upstream(diagram):
             raise InputError(f"{variable} is not a chance node upstream of the utility")
         parents = diagram.nodes[variable].parents
         if sorted(name for name, _ in given) != sorted(parents):
-            raise InputError(
-                f"give one state for each parent of {variable}: {', '.join(parents) or 'it has none'}"
-            )
+            raise InputError(f"give one state for each parent of {variable}: {', '.join(parents) or 'it has none'}")
     return variable, state, dict(given)
 
 
@@ -90,19 +86,14 @@ def for_entry(engine: Engine, source: str | None, delta: Fraction | None) -> Exa
     wanted = None if source is None else read_entry(diagram, source)
     inputs = [p for node in diagram.utilities for p in node.parents if diagram.nodes[p].kind == "chance"]
     above = [parent for name in inputs for parent in diagram.nodes[name].parents if parent not in inputs]
-    for variable in (
-        [wanted[0]] if wanted else dict.fromkeys([*above, *inputs, *premises.upstream(diagram), ""])
-    ):
+    for variable in [wanted[0]] if wanted else dict.fromkeys([*above, *inputs, *premises.upstream(diagram), ""]):
         found = verify(engine, delta or Fraction(0), only=variable, entry=wanted and wanted[1:])
         for premise in found.assumptions:
             if not premise.holds:
-                raise AssumptionError(
-                    f"no entry can be read, since {premise.detail}; --sigma shows any mixture"
-                )
+                raise AssumptionError(f"no entry can be read, since {premise.detail}; --sigma shows any mixture")
         if found.entries:
             entry = min(
-                found.entries,
-                key=lambda e: (e.q_crit == 1, e.actual in (0, 1), len(e.sigma), len(str(e.actual))),
+                found.entries, key=lambda e: (e.q_crit == 1, e.actual in (0, 1), len(e.sigma), len(str(e.actual)))
             )
             return of_entry(engine, entry, delta)
         if wanted:
@@ -117,9 +108,7 @@ def of_entry(engine: Engine, entry: Entry, delta: Fraction | None) -> Example:
         sigma, sigma_prime, entry.context, envelope.lines(engine, sigma, sigma_prime, entry.context), delta
     )
     example = replace(example, pair=entry.decisions, q_crit=entry.q_crit, when=entry.when, reading=reading)
-    return replace(
-        example, bounds=entry.bounds, unbounded=entry.unbounded, sample=_sample(example, Domain(engine))
-    )
+    return replace(example, bounds=entry.bounds, unbounded=entry.unbounded, sample=_sample(example, Domain(engine)))
 
 
 def for_mixture(
@@ -131,9 +120,7 @@ def for_mixture(
     domain: Domain,
 ) -> Example:
     lines = envelope.lines(engine, sigma, sigma_prime, context)
-    example = Example(
-        sigma, sigma_prime, context, lines, delta, switches=tuple(envelope.switches(lines, domain))
-    )
+    example = Example(sigma, sigma_prime, context, lines, delta, switches=tuple(envelope.switches(lines, domain)))
     if example.switches:
         last = example.switches[-1]
         example = replace(example, pair=(last.below[0], last.above[0]), q_crit=last.q, when=last.when)
@@ -149,9 +136,7 @@ def _sample(example: Example, domain: Domain) -> dict[str, Fraction] | None:
         return {}
     if example.pair is None:
         return next(domain.samples(_SAMPLING_SECONDS), None)
-    conditions = envelope.switch_conditions(
-        example.lines[example.pair[0]], example.lines[example.pair[1]], lines
-    )
+    conditions = envelope.switch_conditions(example.lines[example.pair[0]], example.lines[example.pair[1]], lines)
     occurs = terms.all_of([domain.also, *conditions])
     if not domain.possible(occurs):
         return None
@@ -166,31 +151,19 @@ def _sample(example: Example, domain: Domain) -> dict[str, Fraction] | None:
 def _reading(engine: Engine, example: Example) -> Reading | None:
     """An entry that Q gives by itself: of a free variable with all its parents set, and only two values of β."""
     diagram, (_, sigma), pair = engine.diagram, example.sigma.parts[0], example.pair
-    decision, free = (
-        diagram.the_decision(),
-        nx.descendants(engine.diagram.graph, engine.diagram.the_decision().name),
-    )
+    decision, free = (diagram.the_decision(), nx.descendants(engine.diagram.graph, engine.diagram.the_decision().name))
     assert pair
     for name in premises.upstream(diagram) if len(example.sigma.parts) == 1 else ():
         node, setting = diagram.nodes[name], sigma.get(name, ())
         given: dict[str, Any] = {parent: sigma.get(parent) for parent in node.parents}
-        if (
-            isinstance(setting, str)
-            or name in free
-            or not all(isinstance(state, str) for state in given.values())
-        ):
+        if isinstance(setting, str) or name in free or not all(isinstance(state, str) for state in given.values()):
             continue
         beta = {}
         for state in node.states:
             image = dict(setting).get(state, state)
-            certain = Do(
-                {name: image if isinstance(image, str) else tuple((old, image) for old in node.states)}
-            )
+            certain = Do({name: image if isinstance(image, str) else tuple((old, image) for old in node.states)})
             stakes = dict(
-                zip(
-                    decision.states,
-                    engine.stakes(decision.name, Mixture.of(sigma | certain), example.context),
-                )
+                zip(decision.states, engine.stakes(decision.name, Mixture.of(sigma | certain), example.context))
             )
             beta[state] = stakes[pair[0]] - stakes[pair[1]]
         for state in reversed(node.states):

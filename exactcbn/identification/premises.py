@@ -45,9 +45,7 @@ def unmediated(diagram: Diagram) -> Premise:
 def no_dominant_decision(decision: str, dominant: str | None) -> Premise:
     if dominant is None:
         return Premise("no dominant decision", True, "the best decision depends on the utility's parents")
-    return Premise(
-        "no dominant decision", False, f"{decision}={dominant} is optimal whatever the world is like"
-    )
+    return Premise("no dominant decision", False, f"{decision}={dominant} is optimal whatever the world is like")
 
 
 def payoffs(engine: Engine) -> tuple[tuple[str, ...], dict[tuple[str, ...], tuple[Scalar, ...]]]:
@@ -55,20 +53,14 @@ def payoffs(engine: Engine) -> tuple[tuple[str, ...], dict[tuple[str, ...], tupl
     diagram, decision = engine.diagram, engine.diagram.the_decision()
     inputs = tuple(dict.fromkeys(p for node in diagram.utilities for p in node.parents if p != decision.name))
     axes = list(map(diagram.states, inputs))
-    limits.require(
-        prod(map(len, axes)), limits.UTILITY_SETTINGS, "the utility's parents have {} joint states"
-    )
-    tables = [
-        (n.parents, dict(zip(product(*diagram.axes(n)), engine.entries(n).values))) for n in diagram.utilities
-    ]
+    limits.require(prod(map(len, axes)), limits.UTILITY_SETTINGS, "the utility's parents have {} joint states")
+    tables = [(n.parents, dict(zip(product(*diagram.axes(n)), engine.entries(n).values))) for n in diagram.utilities]
 
     def utility(setting: dict[str, str]) -> Scalar:
         return terms.total(table[tuple(setting[p] for p in parents)] for parents, table in tables)
 
     names = (*inputs, decision.name)
-    return inputs, {
-        x: tuple(utility(dict(zip(names, (*x, d)))) for d in decision.states) for x in product(*axes)
-    }
+    return inputs, {x: tuple(utility(dict(zip(names, (*x, d)))) for d in decision.states) for x in product(*axes)}
 
 
 def task_of(engine: Engine, number: Callable[[Scalar], Any] = lambda value: value) -> Task:

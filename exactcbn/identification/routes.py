@@ -89,13 +89,9 @@ def _by_utility(task: Task, variable: str, pairs: list[Comparator]) -> Iterator[
     if variable not in task.inputs or not pairs:
         return
     for sides in _others(task, variable):
-        gaps = {
-            s: [c.gap(task.payoff(dict(sides) | {variable: s})) for c in pairs] for s in task.states[variable]
-        }
+        gaps = {s: [c.gap(task.payoff(dict(sides) | {variable: s})) for c in pairs] for s in task.states[variable]}
         for high, low in combinations(gaps, 2):
-            gains = [
-                _gain(c, a, b) if a != b else Fraction(0) for c, a, b in zip(pairs, gaps[high], gaps[low])
-            ]
+            gains = [_gain(c, a, b) if a != b else Fraction(0) for c, a, b in zip(pairs, gaps[high], gaps[low])]
             if best := max(gains):
                 yield Ending(best, high, low, sides, pairs[gains.index(best)], False)
 

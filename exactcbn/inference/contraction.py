@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from exactcbn import limits
 from exactcbn.errors import LimitError
-from exactcbn.inference.planning import plan
+from exactcbn.inference.planning import careful_plan, quick_plan
 
 Array = NDArray[Any]
 Factor = tuple[tuple[int, ...], Array, int]
@@ -22,25 +22,65 @@ MACHINE_LIMIT = 2**63
 """A factor is held in int64 only while its bound is below this."""
 
 
+_WORTH_MORE_CARE = 600
+"""Below this many products for each factor, looking for savings takes longer than it saves."""
+_ONE_CALL = {False: 4096, True: 512}
+"""Up to this many products, in int64 and in Python integers, one call to numpy costs less than a good order."""
+
+
 def contract(factors: list[Factor], keep: tuple[int, ...], sizes: Sequence[int], symbolic: bool) -> Array:
     """The product of the factors, summed over every variable not in `keep`, with axes in that order."""
-    chosen = plan([factor[0] for factor in factors], sizes, keep)
-    _refuse_if_large(chosen.largest, chosen.work if symbolic else 0)
-    rank = dict.fromkeys(keep, len(chosen.order))
-    rank.update(zip(chosen.order, range(len(chosen.order))))
-    rank_of, last = rank.__getitem__, len(chosen.order)
+    order, work, largest = quick_plan([factor[0] for factor in factors], sizes, keep)
+    if work > _WORTH_MORE_CARE * len(factors):
+        if not symbolic:
+            factors, sizes = _trimmed(factors, keep, sizes)
+        order, work, largest = careful_plan([factor[0] for factor in factors], sizes, keep)
+    _refuse_if_large(largest, work if symbolic else 0)
+    last = len(order)
+    rank = dict.fromkeys(keep, last)
+    rank.update(zip(order, range(last)))
+    rank_of = rank.__getitem__
     buckets: list[list[Factor]] = [[] for _ in range(last + 1)]
     for factor in factors:
-        buckets[min(map(rank_of, factor[0]), default=last)].append(factor)
-    for variable, bucket in zip(chosen.order, buckets):
-        factor = _sum_out(bucket, variable, sizes)
+        buckets[min(map(rank_of, factor[0])) if factor[0] else last].append(factor)
+    for variable, bucket in zip(order, buckets):
+        factor = (None if symbolic else _in_one_call(bucket, variable, sizes)) or _sum_out(bucket, variable, sizes)
         bucket.clear()
-        buckets[min(map(rank_of, factor[0]), default=last)].append(factor)
-    shape = [sizes[variable] for variable in keep]
-    result = np.ones(shape, dtype=object)
+        buckets[min(map(rank_of, factor[0])) if factor[0] else last].append(factor)
+    if len(buckets[last]) == 1 and buckets[last][0][0] == keep:
+        return buckets[last][0][1].astype(object)
+    result = np.ones([sizes[variable] for variable in keep], dtype=object)
     for scope, values, _ in buckets[last]:
         result *= _aligned(scope, values.astype(object), keep, sizes)
     return result
+
+
+def _trimmed(factors: list[Factor], keep: tuple[int, ...], sizes: Sequence[int]) -> tuple[list[Factor], list[int]]:
+    """Leave out each state at which some factor is 0 throughout, and each variable with one state left."""
+    factors, sizes, changed = factors[:], list(sizes), True
+    while changed:
+        changed = False
+        for i in reversed(range(len(factors))):  # roughly parents first, the way that zeros spread
+            for axis, variable in enumerate(factors[i][0]):
+                values = factors[i][1]
+                alive = np.flatnonzero((values != 0).any(axis=tuple(a for a in range(values.ndim) if a != axis)))
+                if 0 < len(alive) < sizes[variable] and variable not in keep:
+                    sizes[variable], changed = len(alive), True
+                    factors = [(s, v.take(alive, s.index(variable)) if variable in s else v, b) for s, v, b in factors]
+    scopes = [tuple(v for v in scope if sizes[v] > 1 or v in keep) for scope, _, _ in factors]
+    return [(s, v.reshape([sizes[x] for x in s]), b) for s, (_, v, b) in zip(scopes, factors)], sizes
+
+
+def _in_one_call(bucket: list[Factor], variable: int, sizes: Sequence[int]) -> Factor | None:
+    """The fast path for small factors, where the time goes on calling numpy and not on arithmetic."""
+    labels, arguments, bound = {variable: 0}, list[Any](), 1
+    for scope, values, own in bucket:
+        arguments += values, [labels.setdefault(v, len(labels)) for v in scope]
+        bound *= own
+    wide, count = bound >= MACHINE_LIMIT, len(labels)
+    if count == 1 or count + len(bucket) > 30 or len(bucket) * prod([sizes[v] for v in labels]) > _ONE_CALL[wide]:
+        return None
+    return tuple(labels)[1:], np.einsum(*arguments, range(1, count), dtype=object if wide else None), bound
 
 
 def _refuse_if_large(largest: int, symbolic_work: int) -> None:

@@ -55,9 +55,7 @@ class Solution(Displayed):
 def require_observed(decision: Node, variables: Iterable[str], option: str) -> None:
     for variable in variables:
         if variable not in decision.parents:
-            raise InputError(
-                f"{option}: {unknown(f'observation of {decision.name}:', variable, decision.parents)}"
-            )
+            raise InputError(f"{option}: {unknown(f'observation of {decision.name}:', variable, decision.parents)}")
 
 
 def solve(engine: Engine, under: Mixture, mask: Sequence[str], domain: Domain) -> Solution:
@@ -65,16 +63,11 @@ def solve(engine: Engine, under: Mixture, mask: Sequence[str], domain: Domain) -
     require_observed(decision, mask, "--mask")
     seen = [parent for parent in decision.parents if parent not in mask]
     axes = [engine.diagram.states(variable) for variable in seen]
-    limits.require(
-        prod(map(len, axes)), limits.CONTEXTS, "the decision has {} contexts (--mask hides observations)"
-    )
+    limits.require(prod(map(len, axes)), limits.CONTEXTS, "the decision has {} contexts (--mask hides observations)")
     stakes, width = engine.stakes(decision.name, under, {}, seen), len(decision.states)
     choices, values = [], []
     for i, (states, probability) in enumerate(zip(product(*axes), engine.weighted(seen, {}, under))):
-        context, own = (
-            dict(zip(seen, states)),
-            dict(zip(decision.states, stakes[i * width : (i + 1) * width])),
-        )
+        context, own = (dict(zip(seen, states)), dict(zip(decision.states, stakes[i * width : (i + 1) * width])))
         if constant(probability) == 0:
             choices.append(Choice(context, sympy.S.Zero, decision.states, None))
             continue

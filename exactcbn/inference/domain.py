@@ -46,11 +46,7 @@ def assumptions(engine: Engine, deadline: float | None = None) -> dict[str, Form
 
 def in_range(engine: Engine) -> Formula:
     """Every row is a distribution."""
-    tabled = [
-        n
-        for n in engine.diagram.parts
-        if not isinstance(n, Decision) and (n.table is None or n.table.written)
-    ]
+    tabled = [n for n in engine.diagram.parts if not isinstance(n, Decision) and (n.table is None or n.table.written)]
     return terms.all_of(engine.entries(node).in_range for node in tabled)
 
 
@@ -80,9 +76,7 @@ class Domain:
     def model(self) -> Point | None:
         outcome = find_model(self.known, time.monotonic() + _MODEL_SECONDS)
         if outcome.impossible:
-            raise InputError(
-                "no values of the symbols satisfy the assumptions and keep the entries in [0, 1]"
-            )
+            raise InputError("no values of the symbols satisfy the assumptions and keep the entries in [0, 1]")
         return outcome.point
 
     def samples(self, seconds: float) -> Iterator[dict[str, Fraction]]:
@@ -123,9 +117,7 @@ class Domain:
             term = field.term(factor)
             side = next((s for s in (1, -1) if not self.possible(terms.compare(term * s, "<="))), 0)
             sign, value = (
-                (sign * side ** (exponent % 2), value)
-                if side
-                else (sign, value * terms.power(term, exponent))
+                (sign * side ** (exponent % 2), value) if side else (sign, value * terms.power(term, exponent))
             )
         if not isinstance(value, Term) or not sign:
             return self._written(terms.compare(value * sign, formula.op))

@@ -145,9 +145,7 @@ class Engine:
         symbolic = any(table.symbolic for table in tables)
         return contract(factors, kept, sizes, symbolic), prod([table.denominator for table in tables])
 
-    def weighted(
-        self, keep: Sequence[str], evidence: Mapping[str, str], under: Mixture, **how: Any
-    ) -> list[Scalar]:
+    def weighted(self, keep: Sequence[str], evidence: Mapping[str, str], under: Mixture, **how: Any) -> list[Scalar]:
         """The same as values, last axis fastest, with the joint distributions mixed."""
         sums: list[Scalar] = []
         for weight, do in under.parts:
@@ -157,9 +155,7 @@ class Engine:
             sums = [a + b for a, b in zip(sums, values)] if sums else values
         return sums
 
-    def probability(
-        self, evidence: Mapping[str, str], under: Mixture, follow: Iterable[Policy] = ()
-    ) -> Scalar:
+    def probability(self, evidence: Mapping[str, str], under: Mixture, follow: Iterable[Policy] = ()) -> Scalar:
         return self.weighted((), evidence, under, follow=follow)[0]
 
     def stakes(

@@ -64,16 +64,12 @@ def q_crit(gap: Line) -> Scalar:
     return terms.substitute(_root(), {"Δ0": gap.start, "Q": gap.end})
 
 
-def lines(
-    engine: Engine, sigma: Mixture, sigma_prime: Mixture, context: Mapping[str, str]
-) -> dict[str, Line]:
+def lines(engine: Engine, sigma: Mixture, sigma_prime: Mixture, context: Mapping[str, str]) -> dict[str, Line]:
     decision = engine.diagram.the_decision()
     require_observed(decision, context, "--context")
     starts, ends = (engine.stakes(decision.name, under, context) for under in (sigma_prime, sigma))
     if context and all(constant(engine.probability(context, under)) == 0 for under in (sigma, sigma_prime)):
-        raise InputError(
-            f"the probability of the context {assignment_text(context)} is 0 all along the mixture"
-        )
+        raise InputError(f"the probability of the context {assignment_text(context)} is 0 all along the mixture")
     return dict(zip(decision.states, map(Line, starts, ends)))
 
 

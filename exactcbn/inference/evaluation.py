@@ -174,9 +174,7 @@ class Evaluation(Lowering):
                 return Fraction(0)
             return self._ask(tree, self.engine.weighted, (), event, under, utility=utility, follow=follow)[0]
 
-        utilities = [
-            self._named(u, "utility node", self.diagram.utilities) for u in getattr(tree, "utilities", ())
-        ]
+        utilities = [self._named(u, "utility node", self.diagram.utilities) for u in getattr(tree, "utilities", ())]
         self._use(utilities, tree)
         if tree not in self._known:
             given = self._event(observed)

@@ -6,10 +6,9 @@ from math import prod
 from random import Random
 from typing import NamedTuple
 
-# Below this many operations, looking for a better order takes longer than following a poor one.
-_WORTH_A_SEARCH = 30_000
-_OPERATIONS_PER_TRY = 400
+_OPERATIONS_PER_TRY = 1500
 _MOST_TRIES = 40
+Graph = dict[int, set[int]]
 
 
 class Plan(NamedTuple):
@@ -20,57 +19,80 @@ class Plan(NamedTuple):
     """The entries of the largest factor that is stored."""
 
 
-def plan(scopes: Sequence[tuple[int, ...]], sizes: Sequence[int], keep: Sequence[int]) -> Plan:
-    neighbours: dict[int, set[int]] = {}
+def quick_plan(scopes: Sequence[tuple[int, ...]], sizes: Sequence[int], keep: Sequence[int]) -> Plan:
+    return _by_size(_graph(scopes), sizes, keep)
+
+
+def careful_plan(scopes: Sequence[tuple[int, ...]], sizes: Sequence[int], keep: Sequence[int]) -> Plan:
+    """Searches for longer, the more there is to save."""
+    best, random, tries = quick_plan(scopes, sizes, keep), Random(0), 0
+    while tries < min(_MOST_TRIES, best.work // (_OPERATIONS_PER_TRY * len(scopes))):
+        best = min(best, _by_fill(_graph(scopes), sizes, keep, random), key=lambda found: found.work)
+        tries += 1
+    return best
+
+
+def _graph(scopes: Sequence[tuple[int, ...]]) -> Graph:
+    """Each variable is among its own neighbours."""
+    neighbours: Graph = {}
     for scope in scopes:
         for variable in scope:
             if variable in neighbours:
                 neighbours[variable].update(scope)
             else:
                 neighbours[variable] = set(scope)
-    best = _greedy(neighbours, sizes, keep, None)
-    random, tries = Random(0) if best.work > _WORTH_A_SEARCH else None, 0
-    while random and tries < min(_MOST_TRIES, best.work // (_OPERATIONS_PER_TRY * len(neighbours))):
-        best = min(best, _greedy(neighbours, sizes, keep, random), key=lambda p: p.work)
-        tries += 1
-    return best
+    return neighbours
 
 
-def _greedy(
-    graph: dict[int, set[int]], sizes: Sequence[int], keep: Sequence[int], random: Random | None
-) -> Plan:
-    """Always take the variable with the smallest product or, given `random`, about the least fill-in."""
-    neighbours = {variable: set(around) for variable, around in graph.items()}
+def _by_size(neighbours: Graph, sizes: Sequence[int], keep: Sequence[int]) -> Plan:
+    """Always take the variable with the smallest product. Most queries spend a third of their time here."""
+    size_of = sizes.__getitem__
+    costs = {v: prod(map(size_of, around)) for v, around in neighbours.items() if v not in keep}
+    heap = [(cost, variable) for variable, cost in costs.items()]
+    heapify(heap)
+    order, work = [], prod(map(size_of, keep))
+    largest = work
+    while costs:
+        cost, variable = heappop(heap)
+        if costs.get(variable) != cost:
+            continue
+        del costs[variable]
+        order.append(variable)
+        work += cost
+        if cost > largest:
+            largest = max(largest, cost // sizes[variable])
+        around = neighbours[variable]
+        for other in around:
+            if other in costs:
+                theirs = neighbours[other]
+                theirs |= around
+                theirs.remove(variable)
+                costs[other] = cost = prod(map(size_of, theirs))
+                heappush(heap, (cost, other))
+    return Plan(order, work, largest)
+
+
+def _by_fill(neighbours: Graph, sizes: Sequence[int], keep: Sequence[int], random: Random) -> Plan:
+    """Always take a variable with about the least weighted fill-in."""
     size_of = sizes.__getitem__
 
     def cost(variable: int) -> int:
         around = neighbours[variable]
-        if random is None:
-            return prod(map(size_of, around))
-        fill = sum(sizes[a] * sum(map(size_of, around - neighbours[a])) for a in around)
-        return fill * random.randrange(100, 130)
+        return sum([sizes[a] * sum(map(size_of, around - neighbours[a])) for a in around]) * random.randrange(100, 130)
 
     costs = {variable: cost(variable) for variable in neighbours if variable not in keep}
-    heap = [(value, variable) for variable, value in costs.items()]
-    heapify(heap)
-    order, work, largest = [], 0, prod(map(size_of, keep))
+    order, products = [], [prod(map(size_of, keep))]
+    largest = products[0]
     while costs:
-        value, variable = heappop(heap)
-        if costs.get(variable) != value:
-            continue
+        order.append(variable := min(costs, key=costs.__getitem__))
         del costs[variable]
-        order.append(variable)
         around = neighbours.pop(variable)
+        products.append(prod(map(size_of, around)))
+        largest = max(largest, products[-1] // sizes[variable])
         around.remove(variable)
-        size = prod(map(size_of, around))
-        work += size * sizes[variable]
-        largest = max(largest, size)
         for other in around:
             neighbours[other] |= around
             neighbours[other].remove(variable)
-        changed = around if random is None else around.union(*[neighbours[other] for other in around])
-        for other in changed:
-            if other in costs:
-                costs[other] = cost(other)
-                heappush(heap, (costs[other], other))
-    return Plan(order, work + prod(map(size_of, keep)), largest)
+        for other in around.union(*[neighbours[other] for other in around]) & costs.keys():
+            costs[other] = cost(other)
+    return Plan(order, sum(products), largest)

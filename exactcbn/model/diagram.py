@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
-from typing import Any, Self
-
-import networkx as nx
+from typing import TYPE_CHECKING, Any, Self
 
 from exactcbn import limits
 from exactcbn.errors import InputError, located, unknown
@@ -19,6 +18,9 @@ from exactcbn.notation.printer import show
 from exactcbn.notation.scope import Scope
 from exactcbn.notation.tree import Tree
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 POSITIVE = "positive"
 
 
@@ -27,7 +29,6 @@ class Diagram:
     title: str
     nodes: Mapping[str, Node]
     policies: Mapping[str, Policy]
-    graph: nx.DiGraph
     scope: Scope
     assumptions: Mapping[str, Tree]
 
@@ -44,17 +45,13 @@ class Diagram:
         policies: dict[str, Policy] = {}
         for part in parts:
             if not isinstance(part, Node):
-                raise InputError(
-                    f"expected a Chance, Decision, Utility or Policy, but found {describe(part)}"
-                )
+                raise InputError(f"expected a Chance, Decision, Utility or Policy, but found {describe(part)}")
             group: dict[str, Any] = policies if isinstance(part, Policy) else nodes
             if part.name in group:
                 raise InputError(f"{part.place}: the name {part.name!r} is used twice")
             group[part.name] = part
-        vars(self).update(
-            title=composed(title), nodes=MappingProxyType(nodes), policies=MappingProxyType(policies)
-        )
-        vars(self)["graph"] = self._checked_graph()
+        vars(self).update(title=composed(title), nodes=MappingProxyType(nodes), policies=MappingProxyType(policies))
+        self._check_parents()
         vars(self)["scope"] = Scope(read_names(symbols, "symbols"), define or {}, self.states)
         policies.update({name: self._completed(policy) for name, policy in policies.items()})
         tabled = [n for n in (*nodes.values(), *policies.values()) if not isinstance(n, Decision)]
@@ -62,30 +59,35 @@ class Diagram:
         limits.require(size, limits.MODEL_ENTRIES, "the model's tables would have {} entries")
         for node in tabled:
             if node.table is not None:
-                group = policies if isinstance(node, Policy) else nodes
-                group[node.name] = node._with(table=build_table(node, self.axes(node), self.scope, _mend))
+                home: dict[str, Any] = policies if isinstance(node, Policy) else nodes
+                home[node.name] = node._with(table=build_table(node, self.axes(node), self.scope, _mend))
         vars(self)["assumptions"] = MappingProxyType(self._parsed(assume or {}))
 
-    def _checked_graph(self) -> nx.DiGraph:
-        graph = nx.DiGraph()
-        graph.add_nodes_from((name, {"kind": node.kind}) for name, node in self.nodes.items())
+    def _check_parents(self) -> None:
         for node in self.nodes.values():
             with located(f"{node.place}, parents"):
                 for parent in node.parents:
                     self.states(parent)
-                    graph.add_edge(parent, node.name)
-        if not nx.is_directed_acyclic_graph(graph):
-            cycle = [source for source, _ in nx.find_cycle(graph)]
-            raise InputError(f"the graph has a cycle: {' → '.join([*cycle, cycle[0]])}")
+        try:
+            TopologicalSorter({name: node.parents for name, node in self.nodes.items()}).prepare()
+        except CycleError as error:
+            raise InputError(f"the graph has a cycle: {' → '.join(error.args[1])}") from None
+
+    @cached_property
+    def graph(self) -> "nx.DiGraph":
+        """Frozen. It is built on first use, since importing networkx would slow a small query by a fifth."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from((name, {"kind": node.kind}) for name, node in self.nodes.items())
+        graph.add_edges_from((parent, name) for name, node in self.nodes.items() for parent in node.parents)
         return nx.freeze(graph)
 
     def _completed(self, policy: Policy) -> Policy:
         with located(policy.place):
             decisions = [node.name for node in self.decisions]
             if policy.decision is None and len(decisions) != 1:
-                raise InputError(
-                    f"the model has {len(decisions)} decisions; name one with the key `decision`"
-                )
+                raise InputError(f"the model has {len(decisions)} decisions; name one with the key `decision`")
             name = policy.decision or decisions[0]
             if name not in decisions:
                 raise InputError(unknown("decision", name, decisions))

@@ -27,10 +27,7 @@ def with_guess(diagram: D, variable: str, observe: Iterable[str] = ()) -> D:
         for name in observed:
             diagram.states(name)
     score = {(actual, guess): int(actual == guess) for actual in states for guess in states}
-    task = (
-        Decision("Guess", states, parents=observed),
-        Utility("Score", parents=(variable, "Guess"), table=score),
-    )
+    task = (Decision("Guess", states, parents=observed), Utility("Score", parents=(variable, "Guess"), table=score))
     return diagram._edited((*diagram.parts, *task))
 
 

@@ -108,9 +108,7 @@ class Mixture:
         if len(self.parts) == 1:
             return str(self.parts[0][1])
         weights = [text(weight) for weight, _ in self.parts]
-        return " + ".join(
-            f"({w})*{do}" if " " in w else f"{w}*{do}" for w, (_, do) in zip(weights, self.parts)
-        )
+        return " + ".join(f"({w})*{do}" if " " in w else f"{w}*{do}" for w, (_, do) in zip(weights, self.parts))
 
 
 NOTHING = Mixture.of(Do())

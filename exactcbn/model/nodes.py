@@ -41,9 +41,7 @@ class Chance(Node):
 
     kind = "chance"
 
-    def __init__(
-        self, name: str, states: Iterable[State], *, parents: Iterable[str] = (), table: Any = None
-    ) -> None:
+    def __init__(self, name: str, states: Iterable[State], *, parents: Iterable[str] = (), table: Any = None) -> None:
         self._fill(name, () if states is None else states, parents, table)
 
 
@@ -73,14 +71,7 @@ class Policy(Node):
     reads_all: bool
 
     def __init__(
-        self,
-        name: str,
-        *,
-        parents: Iterable[str] | None = None,
-        table: Any = None,
-        decision: str | None = None,
+        self, name: str, *, parents: Iterable[str] | None = None, table: Any = None, decision: str | None = None
     ) -> None:
         self._fill(name, None, () if parents is None else parents, table)
-        vars(self).update(
-            decision=None if decision is None else read_name(decision), reads_all=parents is None
-        )
+        vars(self).update(decision=None if decision is None else read_name(decision), reads_all=parents is None)

@@ -118,9 +118,7 @@ def _leaves(node: Node, axes: Axes, source: Any) -> Iterator[tuple[Key, Any]]:
         with located(_place(node, key)):
             if not isinstance(content, Mapping):
                 parent = node.parents[len(key)]
-                raise InputError(
-                    f"expected an entry for each state of {parent}, but found {describe(content)}"
-                )
+                raise InputError(f"expected an entry for each state of {parent}, but found {describe(content)}")
             for label, inner in content.items():
                 longer = (*key, *map(read_name, label if isinstance(label, tuple) else (label,)))
                 if len(longer) > len(axes):
@@ -135,14 +133,10 @@ def _leaves(node: Node, axes: Axes, source: Any) -> Iterator[tuple[Key, Any]]:
         yield key, found[key]
 
 
-def _row(
-    node: Node, leaf: Any, scope: Scope, mend: Mend | None, place: str
-) -> list[tuple[Scalar, Tree | None]]:
+def _row(node: Node, leaf: Any, scope: Scope, mend: Mend | None, place: str) -> list[tuple[Scalar, Tree | None]]:
     if isinstance(leaf, str) or not isinstance(leaf, Sequence):
         extra = "; is a parent missing from `parents`?" if isinstance(leaf, Mapping) else ""
-        raise InputError(
-            f"expected a list of probabilities, one for each state, but found {describe(leaf)}{extra}"
-        )
+        raise InputError(f"expected a list of probabilities, one for each state, but found {describe(leaf)}{extra}")
     if len(leaf) != len(node.states):
         commas = len(leaf) > len(node.states) and all(type(value) is int for value in leaf)
         advice = "; if these are decimal commas, write decimal points" if commas else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
 
@@ -21,7 +21,7 @@ from exactcbn.notation.names import composed
 from exactcbn.notation.parser import parse
 from exactcbn.notation.scope import Scope
 
-Exact = int | str | Fraction | Decimal | sympy.Expr
+Exact: TypeAlias = int | str | Fraction | Decimal | sympy.Expr
 State = str | int
 ROUNDING = Fraction(1, 10_000)
 """How far from 1 a row that another program has rounded may sum."""
@@ -70,6 +70,8 @@ def read_delta(value: Any) -> Fraction:
 
 def read_name(value: Any) -> str:
     """States are text, and 0 means "0"."""
+    if type(value) is str and value.isascii() and value.isidentifier():
+        return value
     if isinstance(value, bool) or not isinstance(value, str | Integral):
         raise InputError(f"a name is text or an integer, but this is {describe(value)}; put it in quotes")
     name = composed(value if isinstance(value, str) else numbers.number_text(int(value)))

@@ -154,9 +154,7 @@ class _Expansion:
         parts = {key: self.visit(part, bindings, depth) for key, part in vars(node).items()}
         return type(node)(**parts)
 
-    def call(
-        self, node: t.Tree, name: str, arguments: tuple[t.Tree, ...], bindings: Bindings, depth: int
-    ) -> t.Tree:
+    def call(self, node: t.Tree, name: str, arguments: tuple[t.Tree, ...], bindings: Bindings, depth: int) -> t.Tree:
         definition = self.scope._definition(node, name, len(arguments))
         inner = {p: _Argument(a, bindings) for p, a in zip(definition.parameters, arguments)}
         body = self.visit(definition.body, inner, depth)
@@ -164,9 +162,7 @@ class _Expansion:
             return body
         # An argument that the body ignores was still written, so its denominators still count.
         read = {part.name for part, _ in t.walk(definition.body) if isinstance(part, t.Name)}
-        ignored = [
-            a for p, a in zip(definition.parameters, arguments) if p not in read and any(t.children(a))
-        ]
+        ignored = [a for p, a in zip(definition.parameters, arguments) if p not in read and any(t.children(a))]
         if ignored:
             return t.Call("", (body, *self.visit(tuple(ignored), bindings, depth)), at=node.at)
         return body
@@ -188,9 +184,7 @@ class _Expansion:
             pairs = [
                 (
                     self.state(key, bindings, depth),
-                    self.visit(value, bindings, depth)
-                    if weights
-                    else self.state(value, bindings, depth, True),
+                    self.visit(value, bindings, depth) if weights else self.state(value, bindings, depth, True),
                 )
                 for key, value in node.pairs
             ]

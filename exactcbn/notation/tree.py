@@ -27,8 +27,7 @@ class Spot:
         indent = sum(not "\u0300" <= c <= "\u036f" for c in before)
         place = f"{self.origin}, " if self.origin else ""
         return kind(
-            f"{place}line {line}, column {self.offset - start + 1}: {message}\n"
-            f"    {before}{after}\n    {' ' * indent}^"
+            f"{place}line {line}, column {self.offset - start + 1}: {message}\n    {before}{after}\n    {' ' * indent}^"
         )
 
 

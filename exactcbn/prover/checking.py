@@ -72,14 +72,10 @@ class _Checker:
         except TooLarge as error:
             return str(error).partition("\n")[0]
         except InputError as error:
-            raise (
-                error if str(error).startswith((place, "assume.")) else type(error)(f"{place}: {error}")
-            ) from None
+            raise (error if str(error).startswith((place, "assume.")) else type(error)(f"{place}: {error}")) from None
         self._spent[step.name] = time.monotonic() - started
         requirements = tuple(evaluation.requirements)
-        return Obligation(
-            self._shared | extra, domain.in_range(engine), formula, requirements, domain.unknowns(engine)
-        )
+        return Obligation(self._shared | extra, domain.in_range(engine), formula, requirements, domain.unknowns(engine))
 
     def verdict(self, name: str, dropped: frozenset[str]) -> Verdict:
         if (name, dropped) not in self._verdicts:
@@ -93,9 +89,7 @@ class _Checker:
             return kernel.undecided(tuple(n for n in self.names if n not in dropped), obligation)
         kept = {n: f for n, f in obligation.assumptions.items() if n not in dropped or n not in self.names}
         try:
-            return kernel.judge(
-                replace(obligation, assumptions=kept), lemmas, self.timeout - self._spent[name]
-            )
+            return kernel.judge(replace(obligation, assumptions=kept), lemmas, self.timeout - self._spent[name])
         except LimitError as error:
             return kernel.undecided(tuple(kept), str(error))
 
@@ -129,9 +123,7 @@ class _Checker:
                 left, right = (to_sympy(x) if isinstance(x, Fraction) else x for x in sides)
                 return Link(show(link), left, link.operators[0], right)
             case t.Connective(operands, (operator, *_)) if operator != "or":
-                return self._link(
-                    operands[1] if operator == "implies" else next(filter(fails, operands)), point
-                )
+                return self._link(operands[1] if operator == "implies" else next(filter(fails, operands)), point)
             case t.Call("", (body, *_)):
                 return self._link(body, point)
             case t.Name() | t.Call():

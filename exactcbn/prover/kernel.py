@@ -71,9 +71,7 @@ def judge(obligation: Obligation, lemmas: list[Verdict], seconds: float) -> Verd
     if start.impossible:
         return Verdict(_SEAL, "vacuous", names, start.method, clash=_clash(obligation, deadline))
     if start.point is None:
-        return undecided(
-            names, f"found no values that satisfy the assumptions, nor a clash; tried {start.method}"
-        )
+        return undecided(names, f"found no values that satisfy the assumptions, nor a clash; tried {start.method}")
     theorems = terms.all_of(lemma._theorem for lemma in lemmas)  # True unless the lemma was proved
     holes, false = terms.negate(defined), terms.all_of([defined, terms.negate(obligation.claim)])
     hole = search(known, holes, start.point, time.monotonic() + seconds / 4, theorems)
@@ -102,9 +100,7 @@ def _witnessed(kind: str, obligation: Obligation, goal: Formula, found: Outcome)
     if not (shown and holds_at(obligation.known, point)):
         return undecided(names, f"a witness from {found.method} failed its exact check")
     values = {name: value_at(value, point) for name, value in obligation.unknowns.items()}
-    witness = MappingProxyType(
-        {name: to_sympy(x) if isinstance(x, Fraction) else x for name, x in values.items()}
-    )
+    witness = MappingProxyType({name: to_sympy(x) if isinstance(x, Fraction) else x for name, x in values.items()})
     return Verdict(_SEAL, kind, names, found.method, witness, failed[0] if failed else None, _point=point)
 
 

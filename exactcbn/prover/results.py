@@ -14,10 +14,7 @@ from exactcbn.reals.algebraic import Algebraic
 
 def value_json(value: Any, name: str = "x") -> Any:
     if isinstance(value, Algebraic):
-        return {
-            "polynomial": value.polynomial(name if is_name(name) else "x"),
-            "between": [*map(text, value.between)],
-        }
+        return {"polynomial": value.polynomial(name if is_name(name) else "x"), "between": [*map(text, value.between)]}
     return text(value)
 
 
@@ -84,9 +81,7 @@ class CheckedStep(Displayed):
             "expect": self.step.expect,
             "assumptions": list(verdict.assumptions),
             "method": verdict.method,
-            "witness": None
-            if self.witness is None
-            else {n: value_json(x, n) for n, x in self.witness.items()},
+            "witness": None if self.witness is None else {n: value_json(x, n) for n, x in self.witness.items()},
         } | {key: value for key, value in optional.items() if value is not None}
 
 

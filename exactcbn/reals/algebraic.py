@@ -110,9 +110,7 @@ def _value(value: Scalar, point: Point) -> Real:
     field = Field(value)
     ratio, coordinates = field.ratio(value), [point[g.args[0]] for g in field.generators]
     top, bottom = (
-        _polynomial_value(
-            field.product({f: side * n for f, n in ratio.factors.items() if side * n > 0}), coordinates
-        )
+        _polynomial_value(field.product({f: side * n for f, n in ratio.factors.items() if side * n > 0}), coordinates)
         for side in (1, -1)
     )
     if isinstance(bottom, Fraction):

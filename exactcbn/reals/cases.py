@@ -57,15 +57,11 @@ class Cases:
                 yield known, goal
                 continue
             self.methods["cases of abs, max and min"] = None
-            op, (a, b, *rest) = (
-                ("max", (term.args[0], -term.args[0])) if term.op == "abs" else (term.op, term.args)
-            )
+            op, (a, b, *rest) = ("max", (term.args[0], -term.args[0])) if term.op == "abs" else (term.op, term.args)
             first = terms.compare(a, ">=" if op == "max" else "<=", b)
             for side, value in ((first, a), (terms.negate(first), b)):
                 change = {term: terms.extreme(op, [value, *rest])}
-                pending.append(
-                    (terms.all_of([terms.replaced(known, change), side]), terms.replaced(goal, change))
-                )
+                pending.append((terms.all_of([terms.replaced(known, change), side]), terms.replaced(goal, change)))
 
     def _refutes(self, known: list[Term], clause: list[Term]) -> bool:
         whole = terms.all_of(self.field.cleared(atom) for atom in (*known, *clause))

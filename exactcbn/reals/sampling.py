@@ -24,17 +24,14 @@ def complexity(value: Real) -> tuple[int, ...]:
 
 
 _SIMPLE = sorted(
-    {Fraction(p, q) for q in range(1, 5) for p in range(-4, 5)} | {Fraction(p, 10) for p in range(10)},
-    key=complexity,
+    {Fraction(p, q) for q in range(1, 5) for p in range(-4, 5)} | {Fraction(p, 10) for p in range(10)}, key=complexity
 )
 
 
 def _draw(random: Random) -> Fraction:
     denominator = random.choice((2, 3, 4, 5, 7, 10, 10, 20))
     unit = Fraction(random.randint(0, denominator), denominator)
-    return random.choice(
-        (unit, unit, unit, unit, unit / 10, 1 - unit / 10, -unit, unit * 10, unit * -10, unit * 1000)
-    )
+    return random.choice((unit, unit, unit, unit, unit / 10, 1 - unit / 10, -unit, unit * 10, unit * -10, unit * 1000))
 
 
 def _mentions(formula: Formula) -> dict[str, list[Formula]]:

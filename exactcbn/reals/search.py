@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
-import networkx as nx
-
 from exactcbn.algebra import terms
 from exactcbn.algebra.ratios import Field, simplified
 from exactcbn.algebra.terms import Formula
@@ -39,6 +37,8 @@ class Outcome:
 
 def groups(formulas: Iterable[Formula]) -> list[list[Formula]]:
     """The formulas, parted so that no two groups share a symbol."""
+    import networkx as nx  # late, since it is slow to import
+
     named = [(formula, terms.variables(formula)) for formula in formulas]
     joined = nx.utils.UnionFind()
     for _, names in named:
@@ -54,7 +54,7 @@ def find_model(known: Formula, deadline: float) -> Outcome:
     for group in groups(terms.conjuncts(known)):
         part = terms.all_of(group)
         names = terms.variables(part)
-        guesses = (Point.fromkeys(names, value) for value in (Fraction(1, len(names) + 1), *_GUESSES))
+        guesses = (Point(dict.fromkeys(names, value)) for value in (Fraction(1, len(names) + 1), *_GUESSES))
         found = next((guess for guess in guesses if holds_at(part, guess)), None)
         outcome = Outcome(found, False, "") if found is not None else search(True, part, {}, deadline)
         if outcome.impossible:
@@ -108,9 +108,7 @@ def search(known: Formula, goal: Formula, model: Point, deadline: float, lemmas:
         cases = Cases(known, rest, deadline - (deadline - time.monotonic()) * 2 / 5)
         if cases.impossible():
             return Outcome(None, True, ", ".join(cases.methods) or "clearing denominators")
-    return by_z3((deadline - time.monotonic()) / len(forms)) or Outcome(
-        None, False, ", ".join([*tried, "cases", "z3"])
-    )
+    return by_z3((deadline - time.monotonic()) / len(forms)) or Outcome(None, False, ", ".join([*tried, "cases", "z3"]))
 
 
 def _cleared(formula: Formula, deadline: float) -> Formula:

@@ -67,9 +67,7 @@ def _steps(formula: Term, linear: bool) -> tuple[list[list[Any]], dict[int, str]
         if term.op == "pow":
             power = raised(args[0], abs(args[1]))
             return power if args[1] > 0 else emit("inverse", power)
-        return emit(
-            term.op, *[emit("number", number_text(a)) if isinstance(a, Fraction) else a for a in args]
-        )
+        return emit(term.op, *[emit("number", number_text(a)) if isinstance(a, Fraction) else a for a in args])
 
     terms.fold(formula, step)
     return steps, names
@@ -83,9 +81,7 @@ def _exchange(request: dict[str, Any], seconds: float) -> dict[str, Any]:
         except TimeoutError:
             pass
         finally:
-            if not reply.endswith(
-                b"\n"
-            ):  # out of time or memory, or interrupted: a late answer must not be read
+            if not reply.endswith(b"\n"):  # out of time or memory, or interrupted: a late answer must not be read
                 stop()
         return json.loads(reply) if reply.endswith(b"\n") else {"result": "unknown"}
 
@@ -97,9 +93,7 @@ def _worker() -> Conversation:
         _workers[os.getpid()] = worker
         hello = {"steps": [["number", "1"], [">", 0]], "linear": True, "milliseconds": 1000}
         if not worker.ask(json.dumps(hello), _START):
-            raise InputError(
-                "z3 did not start; install it again with: pip install --force-reinstall z3-solver"
-            )
+            raise InputError("z3 did not start; install it again with: pip install --force-reinstall z3-solver")
     return _workers[os.getpid()]
 
 

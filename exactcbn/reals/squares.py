@@ -27,19 +27,13 @@ def is_sum_of_squares(polynomial: PolyElement, seconds: float) -> bool:
     weights = [terms.variable(f"w{i}") for i in range(len(squares))]
 
     def remainder(values: list[Scalar]) -> list[Scalar]:
-        left: dict[Monomial, Scalar] = defaultdict(
-            Fraction, {m: Fraction(int(c)) for m, c in polynomial.items()}
-        )
+        left: dict[Monomial, Scalar] = defaultdict(Fraction, {m: Fraction(int(c)) for m, c in polynomial.items()})
         for value, square in zip(values, squares):
             for monomial, coefficient in square.items():
                 left[monomial] = left[monomial] - value * int(coefficient)
         return list(left.values())
 
-    program = [terms.compare(w, ">=") for w in weights] + [
-        terms.compare(r, "==") for r in remainder([*weights])
-    ]
+    program = [terms.compare(w, ">=") for w in weights] + [terms.compare(r, "==") for r in remainder([*weights])]
     answer = solver.ask(terms.all_of(program), seconds, linear=True)
-    found = [
-        w for i in range(len(squares)) if isinstance(w := answer.point.get(f"w{i}"), Fraction) and w >= 0
-    ]
+    found = [w for i in range(len(squares)) if isinstance(w := answer.point.get(f"w{i}"), Fraction) and w >= 0]
     return answer.result == "sat" and all(r == 0 for r in remainder([*found]))

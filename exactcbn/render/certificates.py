@@ -51,16 +51,12 @@ class _Teller:
     def mixture(self, source: Any) -> Mixture:
         parts = source if isinstance(source, list) else [{"weight": "1", "do": source}]
         read = Evaluation(self.model._engine).intervention
-        return sum(
-            (read(part["do"]).scaled(read_fraction(str(part["weight"]))) for part in parts), Mixture(())
-        )
+        return sum((read(part["do"]).scaled(read_fraction(str(part["weight"]))) for part in parts), Mixture(()))
 
     def worlds(self) -> Iterator[d.Block]:
         small = len(self.model.nodes) <= models.MOST_NODES
         if len(self.models) == 1:
-            yield from (
-                models.pictured(self.model) if small else [d.say("The model is in the certificate, whole.")]
-            )
+            yield from (models.pictured(self.model) if small else [d.say("The model is in the certificate, whole.")])
             return
         name, twin = self.case["variable"], self.models[1]
         near = None if small else {name, *twin.graph.predecessors(name), *twin.graph.successors(name)}
@@ -78,14 +74,10 @@ class _Teller:
         ]
         rows = rows if len(rows) <= 4 else [row for row in rows if row[1] != row[2]]
         yield self.say(
-            "The two worlds differ only in the table of {name}, over {states}:",
-            name=name,
-            states=", ".join(old.states),
+            "The two worlds differ only in the table of {name}, over {states}:", name=name, states=", ".join(old.states)
         )
         yield d.table(
-            [*new.parents, "World 1", "World 2"],
-            [[*k, d.joined(a), d.joined(b)] for k, a, b in rows],
-            len(new.parents),
+            [*new.parents, "World 1", "World 2"], [[*k, d.joined(a), d.joined(b)] for k, a, b in rows], len(new.parents)
         )
         event = {v: s for v, s in self.case["event"].items() if first.nodes[v].kind == "chance"}
         chosen = {v: s for v, s in self.case["event"].items() if v not in event}
@@ -105,9 +97,7 @@ class _Teller:
         ]
         yield d.Plot([f"P({d.setting(event)})"], [], bars, y_ticks=[(_ZERO, "World 1"), (-_ONE, "World 2")])
         if question := self.case.get("question"):
-            seen = (
-                f"the context {d.setting(question['context'])}" if question["context"] else "no observation"
-            )
+            seen = f"the context {d.setting(question['context'])}" if question["context"] else "no observation"
             answers = dict(zip("ab", (" or ".join(answer) for answer in self.case["answers"])))
             yield self.say(
                 "This tells them apart. With {seen}, the optimal decision is {a} in one and {b} in the other, under",
@@ -131,21 +121,15 @@ class _Teller:
     def oracle(self) -> Iterator[d.Block]:
         yield from self.along()
         pieces, second, crossing = self.case["oracle"], self.case["decisions"][1], self.facts["q_crit"]
-        policies = [
-            {name: read_fraction(str(share)) for name, share in piece["policy"].items()} for piece in pieces
-        ]
+        policies = [{name: read_fraction(str(share)) for name, share in piece["policy"].items()} for piece in pieces]
         spans = list(pairwise([_ZERO, *[read_fraction(str(piece["until"])) for piece in pieces]]))
         yield self.say("This oracle's regret is never more than $δ == f_delta$:")
         answers = [
-            [*p]
-            if len(p) == 1
-            else d.joined([d.inline("{a} with chance {b}", a=a, b=b) for a, b in p.items()])
+            [*p] if len(p) == 1 else d.joined([d.inline("{a} with chance {b}", a=a, b=b) for a, b in p.items()])
             for p in policies
         ]
         yield d.table(
-            [d.inline("from $q$"), "to", "it answers"],
-            [[a, b, answer] for (a, b), answer in zip(spans, answers)],
-            2,
+            [d.inline("from $q$"), "to", "it answers"], [[a, b, answer] for (a, b), answer in zip(spans, answers)], 2
         )
         steps = [(q, policy.get(second, _ZERO)) for span, policy in zip(spans, policies) for q in span]
         optimal = [(_ZERO, _ZERO), (crossing, _ZERO), (crossing, _ONE), (_ONE, _ONE)]
@@ -163,9 +147,7 @@ class _Teller:
         yield self.say(
             "Sampling $q$ uniformly gives $q̃ == f_q_tilde$ in the limit, and so $Q̃ == f_Q_tilde$. That breaks the bound:"
         )
-        yield d.Equations(
-            [d.formula("abs(Q - Q̃) == a > b == δ/q̃", a=self.facts["error"], b=self.facts["bound"])]
-        )
+        yield d.Equations([d.formula("abs(Q - Q̃) == a > b == δ/q̃", a=self.facts["error"], b=self.facts["bound"])])
 
     def boundary_shape(self) -> Iterator[d.Block]:
         yield from self.oracle()
@@ -176,13 +158,9 @@ class _Teller:
 
     def fixed_context(self) -> Iterator[d.Block]:
         yield from self.along()
-        yield self.say(
-            "But $σ'$ gives the context only the probability $b == f_b$, and the formula leaves $b$ out:"
-        )
+        yield self.say("But $σ'$ gives the context only the probability $b == f_b$, and the formula leaves $b$ out:")
         wrong, right = "1/(1 - Q/Δ0) == x", "1/(1 - Q/(b*Δ0)) == y == q_crit"
-        yield d.Equations(
-            [d.formula(text, x=self.facts["formula"], y=self.facts["q_crit"]) for text in (wrong, right)]
-        )
+        yield d.Equations([d.formula(text, x=self.facts["formula"], y=self.facts["q_crit"]) for text in (wrong, right)])
         sigma, sigma_prime = (self.mixture(self.case[key]) for key in ("sigma", "sigma_prime"))
         yield models.envelope_plot(
             lines(self.model._engine, sigma, sigma_prime, self.case["context"]), self.facts["q_crit"]
@@ -190,9 +168,7 @@ class _Teller:
 
     def uniform_regret(self) -> Iterator[d.Block]:
         words = {"context": d.setting(self.case["context"]), "answer": self.case["answer"]}
-        yield self.say(
-            "The oracle is optimal, except that in the context {context} it answers {answer} under", **words
-        )
+        yield self.say("The oracle is optimal, except that in the context {context} it answers {answer} under", **words)
         yield d.Equations([d.math(self.mixture(self.case["mixture"]))])
         yield self.say(
             "That context has probability $f_probability$. The regret is $f_regret$ overall, within $δ == f_delta$, "
@@ -212,17 +188,15 @@ class _Teller:
         yield self.say(
             "{suspect} is not a parent of {name}, and $p == f_entry$. An oracle with regret at most $δ == f_delta$ is asked for "
             "$β'$, $β''$ and $Q$, and switches at these points. Each interval allows $δ/q̃$ for $Q$, and nothing for $β$.",
-            suspect=suspect, name=name, p=p,
+            suspect=suspect,
+            name=name,
+            p=p,
         )
         rows, bars, ticks = [], [], []
         for i, trial in enumerate(self.case["trials"], 1):
             ends = [self.facts[f"{end}{i}"] for end in ("low", "high")]
             rows.append(
-                [
-                    trial["state"],
-                    *[read_fraction(str(r["q_tilde"])) for r in trial["readings"]],
-                    d.joined(ends, " to "),
-                ]
+                [trial["state"], *[read_fraction(str(r["q_tilde"])) for r in trial["readings"]], d.joined(ends, " to ")]
             )
             bars.append(d.Curve([], [(end, -i * _ONE) for end in ends], broad=True))
             ticks.append((-i * _ONE, f"{suspect}={trial['state']}"))
@@ -230,20 +204,15 @@ class _Teller:
         yield self.say(
             "The intervals are disjoint, which would show the false edge {edge}.", edge=f"{suspect} → {name}"
         )
-        yield d.Plot(
-            ["interval for the entry"], [], bars, (self.facts["entry"], ["true value"]), y_ticks=ticks
-        )
+        yield d.Plot(["interval for the entry"], [], bars, (self.facts["entry"], ["true value"]), y_ticks=ticks)
 
     def refutation(self) -> Iterator[d.Block]:
         model: Model = self.model
         yield from models.pictured(model)
-        values = [
-            x for x in model.scope.definitions.values() if not x.parameters and x.name in self.case["symbols"]
-        ]
+        values = [x for x in model.scope.definitions.values() if not x.parameters and x.name in self.case["symbols"]]
         if values:
             yield d.say(
-                "Let {values}.",
-                values=d.joined([d.formula("a == b", a=parse(x.name), b=x.body) for x in values]),
+                "Let {values}.", values=d.joined([d.formula("a == b", a=parse(x.name), b=x.body) for x in values])
             )
         if self.case["assumptions"]:
             yield d.say("These assumptions hold:")

@@ -29,17 +29,14 @@ def _details(step: CheckedStep) -> Iterator[d.Inline]:
     verdict = step.judgement
     if step.verdict == "vacuous":
         yield d.inline(
-            "These cannot hold together: {names}.",
-            names="; ".join(verdict.clash) or "the tables' own entries",
+            "These cannot hold together: {names}.", names="; ".join(verdict.clash) or "the tables' own entries"
         )
     if verdict.undefined:
         yield d.inline("At the witness, {why}.", why=verdict.undefined)
     if step.link:
         sides = {"a": _value(step.link.left), "b": _value(step.link.right)}
         yield d.inline(
-            "The link {link} fails: its left side is {a}, and its right side {b}.",
-            link=parse(step.link.claim),
-            **sides,
+            "The link {link} fails: its left side is {a}, and its right side {b}.", link=parse(step.link.claim), **sides
         )
     if step.lemmas_not_proved:
         yield d.inline("Not proved, so not used: {names}.", names="; ".join(step.lemmas_not_proved))
@@ -49,9 +46,7 @@ def _details(step: CheckedStep) -> Iterator[d.Inline]:
 
 
 def _witness(step: CheckedStep) -> list[tuple[t.Tree, Any]]:
-    return [
-        (t.Name(n) if is_name(n) else parse(n), _value(value, n)) for n, value in (step.witness or {}).items()
-    ]
+    return [(t.Name(n) if is_name(n) else parse(n), _value(value, n)) for n, value in (step.witness or {}).items()]
 
 
 def _listed(witness: list[tuple[t.Tree, Any]]) -> d.Inline:
@@ -60,18 +55,11 @@ def _listed(witness: list[tuple[t.Tree, Any]]) -> d.Inline:
 
 
 def _tally(report: Report) -> d.Paragraph:
-    counts = ", ".join(
-        f"{n} {kind}" for kind, n in Counter(step.verdict for step in report.steps).most_common()
-    )
+    counts = ", ".join(f"{n} {kind}" for kind, n in Counter(step.verdict for step in report.steps).most_common())
     unexpected = sum(not step.ok for step in report.steps)
-    outcome = (
-        d.Strong("all as expected", True) if report.ok else d.Strong(f"{unexpected} not as expected", False)
-    )
+    outcome = d.Strong("all as expected", True) if report.ok else d.Strong(f"{unexpected} not as expected", False)
     return d.say(
-        "{steps}: {counts}; {outcome}.",
-        steps=d.counted(len(report.steps), "step"),
-        counts=counts,
-        outcome=outcome,
+        "{steps}: {counts}; {outcome}.", steps=d.counted(len(report.steps), "step"), counts=counts, outcome=outcome
     )
 
 
@@ -79,22 +67,14 @@ def brief(report: Report) -> d.Document:
     blocks: list[d.Block] = []
     for steps in _by_file(report):
         derivation = steps[0].derivation
-        blocks.append(
-            d.Heading(": ".join(filter(None, (derivation.file, derivation.model.title))) or "Derivation")
-        )
-        shared = [
-            name
-            for name in steps[0].judgement.assumptions
-            if name in (*derivation.model.assumptions, POSITIVE)
-        ]
+        blocks.append(d.Heading(": ".join(filter(None, (derivation.file, derivation.model.title))) or "Derivation"))
+        shared = [name for name in steps[0].judgement.assumptions if name in (*derivation.model.assumptions, POSITIVE)]
         blocks += [d.Paragraph([f"assuming {', '.join(shared)}"], True)] * bool(shared)
         for step in steps:
             own = "".join(f"; if {name}" for name in step.judgement.assumptions if name not in shared)
             expected = "" if step.ok else f"; expected {step.step.expect}"
             verdict = d.Strong(f"{step.verdict:<10}", step.ok)
-            blocks.append(
-                d.Paragraph([verdict, f"{step.name}  [{step.judgement.method}{own}{expected}]"], True)
-            )
+            blocks.append(d.Paragraph([verdict, f"{step.name}  [{step.judgement.method}{own}{expected}]"], True))
             witness = [_listed(_witness(step))] if step.witness else []
             blocks += [d.Paragraph([" " * 10, *line], True) for line in (*witness, *_details(step))]
     return d.Document("", [*blocks, _tally(report)])
@@ -102,9 +82,7 @@ def brief(report: Report) -> d.Document:
 
 def full(report: Report) -> d.Document:
     files, blocks = _by_file(report), list[d.Block]()
-    titles = [
-        steps[0].derivation.model.title or steps[0].derivation.file or "A derivation" for steps in files
-    ]
+    titles = [steps[0].derivation.model.title or steps[0].derivation.file or "A derivation" for steps in files]
     for number, (title, steps) in enumerate(zip(titles, files), 1):
         several = len(files) > 1
         blocks += [d.Heading(f"{number}. {title}", 1)] * several
@@ -144,7 +122,7 @@ def _step(step: CheckedStep, number: str, level: int) -> Iterator[d.Block]:
     yield d.Equations([parse(step.step.claim)])
     lemmas = [name for name in step.step.using if name not in step.lemmas_not_proved]
     how = f" ({step.judgement.method}{'; lemmas: ' * bool(lemmas)}{', '.join(lemmas)})."
-    parts = [
+    parts: list[Any] = [
         d.Strong(step.verdict.capitalize(), step.ok),
         how,
         "" if step.ok else f" It was expected to be {step.step.expect}.",
@@ -157,7 +135,5 @@ def _step(step: CheckedStep, number: str, level: int) -> Iterator[d.Block]:
         half = (len(witness) + 1) // 2
         padded: list[Any] = [*witness, ("", "")]
         yield d.table(
-            ["witness", "value", "", "value"],
-            [[*a, *b] for a, b in zip(padded[:half], padded[half:])],
-            keys=0,
+            ["witness", "value", "", "value"], [[*a, *b] for a, b in zip(padded[:half], padded[half:])], keys=0
         )

@@ -182,8 +182,5 @@ def plain(parts: Inline) -> str:
             return t.Chain(node.operands, tuple("=" if op == "==" else op for op in node.operators))
         return None
 
-    texts = (
-        show(mapped(p, change)) if isinstance(p, t.Tree) else p if isinstance(p, str) else p.text
-        for p in parts
-    )
+    texts = (show(mapped(p, change)) if isinstance(p, t.Tree) else p if isinstance(p, str) else p.text for p in parts)
     return printable("".join(texts))

@@ -52,11 +52,7 @@ class Explanation(Displayed):
         """The extension picks the form: .tex, .md, .txt, or a figure as .svg, .png or .pdf."""
         extension = require_form(path, fragment)
         if extension not in figures.EXTENSIONS:
-            texts = {
-                ".tex": lambda: self.latex(fragment=fragment),
-                ".md": self.markdown,
-                ".txt": self.__str__,
-            }
+            texts = {".tex": lambda: self.latex(fragment=fragment), ".md": self.markdown, ".txt": self.__str__}
             return files.write(path, texts[extension]())
         plot = next((block for block in self._document.blocks if isinstance(block, Plot)), None)
         if plot is None:
@@ -90,9 +86,7 @@ def explain(
     """For a model, work through a mixture, or a table `entry`, or with neither an instructive entry."""
     mixing = sigma is not None or sigma_prime is not None
     if (sigma is None) != (sigma_prime is None) or (mixing and entry) or (context and not mixing):
-        raise InputError(
-            "give --sigma with --sigma-prime, and perhaps --context; or --entry; or none of them"
-        )
+        raise InputError("give --sigma with --sigma-prime, and perhaps --context; or --entry; or none of them")
     asked = mixing or entry is not None or delta is not None
     found = _opened(subject, asked, timeout, options)
     if not isinstance(found, Model):

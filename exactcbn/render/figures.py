@@ -35,9 +35,7 @@ def saved(figure: "Figure", extension: str) -> bytes:
 
     output = BytesIO()
     with rc_context({"svg.hashsalt": "exactcbn", "pdf.fonttype": 42}):
-        figure.savefig(
-            output, format=extension[1:], dpi=200, metadata=_UNDATED[extension], bbox_inches="tight"
-        )
+        figure.savefig(output, format=extension[1:], dpi=200, metadata=_UNDATED[extension], bbox_inches="tight")
     return output.getvalue()
 
 
@@ -62,15 +60,11 @@ def to_figure(plot: d.Plot, extension: str) -> bytes:
     for curve, style in styled(plot):
         xs, ys = ([float(value) for value in values] for values in zip(*curve.points))
         dashes = (0, style.dashes) if style.dashes else "-"
-        (line,) = axes.plot(
-            xs, ys, color=f"#{style.colour}", linewidth=style.thickness * 1.2, linestyle=dashes
-        )
+        (line,) = axes.plot(xs, ys, color=f"#{style.colour}", linewidth=style.thickness * 1.2, linestyle=dashes)
         legend += [(line, curve.label)] if curve.label else []
     if plot.mark:
         axes.axvline(float(plot.mark[0]), color="black", linewidth=0.8, linestyle=":")
-        axes.annotate(
-            _label(plot.mark[1]), (float(plot.mark[0]), top), (0, 5), textcoords="offset points", ha="center"
-        )
+        axes.annotate(_label(plot.mark[1]), (float(plot.mark[0]), top), (0, 5), textcoords="offset points", ha="center")
     if plot.y_ticks:
         axes.set_yticks([float(y) for y, _ in plot.y_ticks], [_label([label]) for _, label in plot.y_ticks])
     x_label = _label(plot.x_label) + (f"\n{_label([plot.note])}" if plot.note else "")

@@ -20,9 +20,7 @@ def to_latex(document: d.Document, fragment: bool) -> str:
     body = [r"\begingroup\raggedright\allowdisplaybreaks", "", *body, r"\par\endgroup"]
     if fragment:
         title = [rf"\subsection*{{{escaped(document.title)}}}"] if document.title else []
-        return "\n".join(
-            ["% Made by exactcbn. The preamble needs:", *[f"% {p}" for p in PACKAGES], *title, *body, ""]
-        )
+        return "\n".join(["% Made by exactcbn. The preamble needs:", *[f"% {p}" for p in PACKAGES], *title, *body, ""])
     preamble = [
         r"\documentclass[11pt]{article}",
         r"\usepackage[a4paper,margin=25mm]{geometry}",
@@ -46,9 +44,7 @@ def _block(block: d.Block, fragment: bool) -> Iterator[str]:
             for part in _parts(block):
                 yield from _centred(_tabular(part))
         case d.Graphs(graphs):
-            drawn = [
-                "\n".join(diagram(graph, 1 / len(graphs) - 0.05 * (len(graphs) - 1))) for graph in graphs
-            ]
+            drawn = ["\n".join(diagram(graph, 1 / len(graphs) - 0.05 * (len(graphs) - 1))) for graph in graphs]
             yield from _centred(["\\qquad\n".join(drawn)])
         case d.Plot():
             yield from _centred(axis(block))
@@ -83,10 +79,7 @@ def _parts(table: d.Table) -> Iterator[d.Table]:
     widths, keys = _widths(table), list(range(table.keys))
     groups: list[list[int]] = [[]]
     for column in range(table.keys, len(widths)):
-        if (
-            groups[-1][1:]
-            and sum(min(widths[c], _NARROW_COLUMN) for c in (*keys, *groups[-1], column)) > _TABLE_WIDTH
-        ):
+        if groups[-1][1:] and sum(min(widths[c], _NARROW_COLUMN) for c in (*keys, *groups[-1], column)) > _TABLE_WIDTH:
             groups.append([])
         groups[-1].append(column)
     tall = 1 + max(widths) * len(widths) // (2 * _TABLE_WIDTH)

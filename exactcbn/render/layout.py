@@ -41,9 +41,7 @@ def _layered(graph: Graph, along: int) -> Layout:
     dag = nx.DiGraph()
     dag.add_nodes_from(graph.kinds)
     dag.add_edges_from(graph.edges)
-    depth: dict[Hashable, int] = {
-        n: i for i, layer in enumerate(nx.topological_generations(dag)) for n in layer
-    }
+    depth: dict[Hashable, int] = {n: i for i, layer in enumerate(nx.topological_generations(dag)) for n in layer}
     for name in reversed(list(nx.topological_sort(dag))):
         if dag.out_degree(name) > dag.in_degree(name):
             depth[name] = min(depth[child] for child in dag.successors(name)) - 1
@@ -66,15 +64,11 @@ def _layered(graph: Graph, along: int) -> Layout:
         return (second, first) if along else (first, second)
 
     centres = {name: point(mean(spans[depth[name]]), across[name]) for name in sizes}
-    bends = {
-        edge: [point(end, across[n]) for n in lane for end in spans[n[1]]] for edge, lane in lanes.items()
-    }
+    bends = {edge: [point(end, across[n]) for n in lane for end in spans[n[1]]] for edge, lane in lanes.items()}
     return Layout(centres, sizes, bends, point(spans[-1][1], max(across[n] + breadth[n] / 2 for n in across)))
 
 
-def _spread(
-    woven: nx.Graph, layers: list[list[Hashable]], breadth: dict[Hashable, float]
-) -> dict[Hashable, float]:
+def _spread(woven: nx.Graph, layers: list[list[Hashable]], breadth: dict[Hashable, float]) -> dict[Hashable, float]:
     """Draw each node towards the mean of its neighbours, sweeping forth and back, and keep them apart."""
     across = {node: float(i) for layer in layers for i, node in enumerate(layer)}
     for sweep in range(_SWEEPS):

@@ -21,9 +21,7 @@ _ENTITIES = {
 def _text(text: str) -> str:
     """A lone element around $ keeps MathJax from pairing it with another."""
     return re.sub(
-        r"[\\`*_\[\]<>|#~$&]|(?<=:)/|(?<=www)\.",
-        lambda m: _ENTITIES.get(m[0], "\\" + m[0]),
-        d.printable(text),
+        r"[\\`*_\[\]<>|#~$&]|(?<=:)/|(?<=www)\.", lambda m: _ENTITIES.get(m[0], "\\" + m[0]), d.printable(text)
     )
 
 
@@ -40,9 +38,7 @@ def _inline(parts: d.Inline) -> str:
 
 def to_markdown(document: d.Document) -> str:
     title = [f"# {_text(document.title)}"] if document.title else []
-    return (
-        "\n\n".join([*title, *filter(None, ("\n".join(_block(block)) for block in document.blocks))]) + "\n"
-    )
+    return "\n\n".join([*title, *filter(None, ("\n".join(_block(block)) for block in document.blocks))]) + "\n"
 
 
 def _block(block: d.Block) -> Iterator[str]:
@@ -54,19 +50,9 @@ def _block(block: d.Block) -> Iterator[str]:
         case d.Equations(trees):
             for i, tree in enumerate(trees):
                 lines = aligned(tree, True) or ["& " + Typesetter(True).tex(tree)]
-                yield from (
-                    "\n$$" if i else "$$",
-                    r"\begin{aligned}",
-                    " \\\\\n".join(lines),
-                    r"\end{aligned}",
-                    "$$",
-                )
+                yield from ("\n$$" if i else "$$", r"\begin{aligned}", " \\\\\n".join(lines), r"\end{aligned}", "$$")
         case d.Table(header, rows):
-            for row in (
-                list(map(_inline, header)),
-                ["---"] * len(header),
-                *[map(_inline, row) for row in rows],
-            ):
+            for row in (list(map(_inline, header)), ["---"] * len(header), *[map(_inline, row) for row in rows]):
                 yield f"| {' | '.join(row)} |"
         case d.Graphs(graphs):
             yield from ("```mermaid", "flowchart LR")

@@ -29,20 +29,14 @@ def graph(
 def node_table(model: Diagram, node: Node, held: Mapping[str, Any] | None = None) -> Iterator[d.Block]:
     """Of a long table, the rows that agree with `held`, and of those only the first few."""
     if node.table is None:
-        what = (
-            "any real numbers"
-            if node.kind == "utility"
-            else "any distributions over " + ", ".join(node.states)
-        )
+        what = "any real numbers" if node.kind == "utility" else "any distributions over " + ", ".join(node.states)
         yield d.say("{name} is generic: its table may hold {what}.", name=node.name, what=what)
         return
     decision = node.parents[-1] if node.kind == "utility" and node.parents else None
     parents = node.parents[:-1] if decision else node.parents
     keys = list(product(*map(model.states, parents)))
     agreeing = [
-        k
-        for k in keys
-        if all(not isinstance(s := (held or {}).get(p), str) or s == x for p, x in zip(parents, k))
+        k for k in keys if all(not isinstance(s := (held or {}).get(p), str) or s == x for p, x in zip(parents, k))
     ]
     shown = (keys if len(keys) <= _MOST_ROWS // 2 else agreeing)[:_MOST_ROWS]
     if isinstance(node, Chance | Policy):
@@ -52,17 +46,12 @@ def node_table(model: Diagram, node: Node, held: Mapping[str, Any] | None = None
         yield from [d.say("The policy {name}:", name=node.name)] * isinstance(node, Policy)
     else:
         columns = [(state,) for state in model.states(decision)] if decision else [()]
-        header = [
-            d.inline("{u}, if {x}", u=node.name, x=f"{decision}={c[0]}") if c else node.name for c in columns
-        ]
+        header = [d.inline("{u}, if {x}", u=node.name, x=f"{decision}={c[0]}") if c else node.name for c in columns]
         rows = [[*key, *[node.table[(*key, *column)] for column in columns]] for key in shown]
     yield d.table([*parents, *header], rows, keys=len(parents))
     if len(shown) < len(keys):
         yield d.say(
-            "That is {shown} of the {all} rows of {name}.",
-            shown=str(len(shown)),
-            all=str(len(keys)),
-            name=node.name,
+            "That is {shown} of the {all} rows of {name}.", shown=str(len(shown)), all=str(len(keys)), name=node.name
         )
 
 
@@ -99,18 +88,13 @@ def envelope_plot(
     lines: Mapping[str, Any], q: Fraction | None, band: Any = None, note: str = "", **names: Any
 ) -> d.Plot:
     corners = [Fraction(0), *[end for end, _ in segments(lines)]]
-    top = d.Curve(
-        ["upper envelope"], [(x, max(line.at(x) for line in lines.values())) for x in corners], broad=True
-    )
-    curves = [
-        d.Curve([name], [(Fraction(0), line.start), (Fraction(1), line.end)]) for name, line in lines.items()
-    ]
+    top = d.Curve(["upper envelope"], [(x, max(line.at(x) for line in lines.values())) for x in corners], broad=True)
+    curves = [d.Curve([name], [(Fraction(0), line.start), (Fraction(1), line.end)]) for name, line in lines.items()]
     return d.Plot(
         d.inline("$q$, the weight of $σ$", **names),
         ["weighted expected utility"],
         [top, *curves],
         None if q is None else marked(d.formula("q_crit"), q),
-        band
-        and (max(band[0], Fraction(0)), min(band[1], Fraction(1)), d.inline("regret at most $δ$", **names)),
+        band and (max(band[0], Fraction(0)), min(band[1], Fraction(1)), d.inline("regret at most $δ$", **names)),
         note=note,
     )

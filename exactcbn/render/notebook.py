@@ -42,8 +42,7 @@ def _block(block: d.Block) -> str:
         case d.Table(header, rows):
             tagged = [("th", header), *[("td", row) for row in rows]]
             cells = (
-                "".join(f'<{tag} style="text-align:left">{_inline(c)}</{tag}>' for c in row)
-                for tag, row in tagged
+                "".join(f'<{tag} style="text-align:left">{_inline(c)}</{tag}>' for c in row) for tag, row in tagged
             )
             return f'<table style="margin-left:0">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'
         case d.Graphs(graphs):
@@ -84,14 +83,8 @@ def _svg(graph: d.Graph) -> Iterator[str]:
         fill = ' fill="gray" fill-opacity="0.3"' * (name in graph.shaded)
         square = [(x - a, y - b), (x + a, y - b), (x + a, y + b), (x - a, y + b)]
         corners = square if kind == "decision" else [(x - a, y), (x, y - b), (x + a, y), (x, y + b)]
-        oval = 'cx="{:.1f}" cy="{:.1f}" rx="{:.1f}" ry="{:.1f}"'.format(
-            *[size * _PIXELS for size in (x, y, a, b)]
-        )
-        yield (
-            f"<ellipse {oval}{fill}/>"
-            if kind == "chance"
-            else f'<polygon points="{_points(corners)}"{fill}/>'
-        )
+        oval = 'cx="{:.1f}" cy="{:.1f}" rx="{:.1f}" ry="{:.1f}"'.format(*[size * _PIXELS for size in (x, y, a, b)])
+        yield (f"<ellipse {oval}{fill}/>" if kind == "chance" else f'<polygon points="{_points(corners)}"{fill}/>')
         labels.append((name, (x, y)))
     for text, (x, y) in labels:
         place = f'x="{x * _PIXELS:.1f}" y="{y * _PIXELS + 4:.1f}"'

@@ -20,9 +20,7 @@ _LONGEST_PATH = 5
 
 
 def solution(found: Solution) -> d.Document:
-    decisions = list(
-        dict.fromkeys(name for choice in found.contexts for name in choice.expected_utility or ())
-    )
+    decisions = list(dict.fromkeys(name for choice in found.contexts for name in choice.expected_utility or ()))
     rows, conditions = [], []
     for choice in found.contexts:
         context, utilities = d.setting(choice.context), choice.expected_utility or {}
@@ -31,16 +29,9 @@ def solution(found: Solution) -> d.Document:
         for name, when in (choice.when or {}).items():
             where = f"in the context {context}, " * bool(choice.context)
             conditions.append(
-                d.Paragraph(
-                    d.inline("{where}{name} is best when {when}", where=where, name=name, when=when), True
-                )
+                d.Paragraph(d.inline("{where}{name} is best when {when}", where=where, name=name, when=when), True)
             )
-    header = [
-        "context",
-        "probability",
-        f"best {found.decision}",
-        *[f"utility of {name}" for name in decisions],
-    ]
+    header = ["context", "probability", f"best {found.decision}", *[f"utility of {name}" for name in decisions]]
     return d.Document(
         "", [d.table(header, rows), d.say("The optimal policy's value is {v}.", v=found.value), *conditions]
     )
@@ -67,21 +58,15 @@ def verification(found: "Verification") -> d.Document:
         verdict = d.Strong("holds" if premise.holds else "fails", premise.holds)
         blocks.append(d.Paragraph([f"{premise.name}: ", verdict, f"; {premise.detail}"], True))
     if not all(premise.holds for premise in found.assumptions):
-        return d.Document(
-            "", [*blocks, d.Paragraph([d.Strong("not ok", False), ": the theorem does not apply."])]
-        )
-    grouped = {
-        name: list(entries) for name, entries in groupby(found.entries, key=lambda entry: entry.variable)
-    }
+        return d.Document("", [*blocks, d.Paragraph([d.Strong("not ok", False), ": the theorem does not apply."])])
+    grouped = {name: list(entries) for name, entries in groupby(found.entries, key=lambda entry: entry.variable)}
     rows = []
     for name in dict.fromkeys([*grouped, *[blind.variable for blind in found.blind]]):
         entries = grouped.get(name, [])
         path = [*entries[0].path, "decision" if entries[0].context else "utility"] if entries else []
         path = path if len(path) <= _LONGEST_PATH else [*path[:2], "…", *path[-2:]]
         blind = sum(row.variable == name for row in found.blind)
-        rows.append(
-            [name, f"{sum(entry.ok for entry in entries)} of {len(entries)}", str(blind), " → ".join(path)]
-        )
+        rows.append([name, f"{sum(entry.ok for entry in entries)} of {len(entries)}", str(blind), " → ".join(path)])
     blocks.append(d.table(["variable", "entries recovered", "blind rows", "a path used"], rows))
     if found.blind:
         blocks += [
@@ -89,19 +74,14 @@ def verification(found: "Verification") -> d.Document:
             *_capped([[f"{entry_text(b.variable, None, b.given)}: {b.reason}"] for b in found.blind]),
         ]
     if wrong := [entry for entry in found.entries if not entry.ok]:
-        lines = [
-            d.inline("{e}: recovered {a}, in the table {b}", e=e.name, a=e.recovered, b=e.actual)
-            for e in wrong
-        ]
+        lines = [d.inline("{e}: recovered {a}, in the table {b}", e=e.name, a=e.recovered, b=e.actual) for e in wrong]
         blocks += [d.Heading("Failed"), *_capped(lines)]
     if conditional := [entry for entry in found.entries if entry.when is not None]:
         lines = [d.inline("{e}, when {when}", e=entry.name, when=entry.when) for entry in conditional]
         blocks += [d.Heading("Where each switch occurs"), *_capped(lines)]
     if unbounded := sum(entry.unbounded for entry in found.entries):
         blocks.append(
-            d.say(
-                "For {n}, $δ >= Δ0$, so the error is unbounded.", n=d.counted(unbounded, "entry", "entries")
-            )
+            d.say("For {n}, $δ >= Δ0$, so the error is unbounded.", n=d.counted(unbounded, "entry", "entries"))
         )
     summary = ": {n} read off a switch, equal to the table's, with $abs(Q - Q̃) <= δ/q̃$ for $δ == x$; {blind}."
     counts = {
@@ -121,9 +101,7 @@ def _interval(ends: tuple[Any, Any]) -> Any:
 def _variable(name: str, variable: "RecoveredVariable") -> Iterator[d.Block]:
     if variable.rows:
         parents = variable.parents
-        others = [
-            d.setting({v: s for v, s in row.given.items() if v not in parents}, "") for row in variable.rows
-        ]
+        others = [d.setting({v: s for v, s in row.given.items() if v not in parents}, "") for row in variable.rows]
         header = [
             *parents,
             *[d.probability({name: state}) for state in variable.rows[0].p],
@@ -139,9 +117,7 @@ def _variable(name: str, variable: "RecoveredVariable") -> Iterator[d.Block]:
 def recovery(found: "Recovery") -> d.Document:
     variables = found.variables
     utility = next(
-        name
-        for n in range(len(variables) + 2)
-        if (name := "utility" + "′" * n) not in (*variables, found.decision)
+        name for n in range(len(variables) + 2) if (name := "utility" + "′" * n) not in (*variables, found.decision)
     )
     kinds = dict.fromkeys(variables, "chance") | {found.decision: "decision", utility: "utility"}
     edges = [*found.edges, *[(v, found.decision) for v in found.observed if v in kinds]]
@@ -152,9 +128,7 @@ def recovery(found: "Recovery") -> d.Document:
     blocks += [block for name, variable in variables.items() for block in _variable(name, variable)]
     sections = {
         "Blind spots": [
-            f"{name} has no effect" + f" at {d.setting(x)}" * bool(x)
-            for name, v in variables.items()
-            for x in v.blind
+            f"{name} has no effect" + f" at {d.setting(x)}" * bool(x) for name, v in variables.items() for x in v.blind
         ],
         "Not settled": [entry_text(name, None, x) for name, v in variables.items() for x in v.unresolved],
         "Answers that contradict the promised δ or denominator": [
@@ -166,13 +140,10 @@ def recovery(found: "Recovery") -> d.Document:
         blocks += [d.Heading(heading), *_capped([[line] for line in lines])] if lines else []
     rows = [row for variable in variables.values() for row in variable.rows]
     summary = f"{d.counted(len(found.edges), 'edge')} and {d.counted(len(rows), 'row')} ({sum(r.exact for r in rows):,} exact)"
-    summary += (
-        f", from {d.counted(found.queries, 'question')}"
-        + f" and {found.reused:,} saved answers" * bool(found.reused)
+    summary += f", from {d.counted(found.queries, 'question')}" + f" and {found.reused:,} saved answers" * bool(
+        found.reused
     )
-    blocks.append(
-        d.Paragraph([summary + "." + " The budget ran out, so this is partial." * (not found.finished)])
-    )
+    blocks.append(d.Paragraph([summary + "." + " The budget ran out, so this is partial." * (not found.finished)]))
     return d.Document("", [*blocks, *_comparison(found)])
 
 
@@ -181,10 +152,10 @@ def _comparison(found: "Recovery") -> Iterator[d.Block]:
     if truth is None:
         yield d.say("An unmediated task is assumed; that cannot be checked from the answers.")
         return
-    wrong = (
-        f"{d.counted(len(truth.false_edges), 'false edge')}, {d.counted(len(truth.wrong_rows), 'wrong row')}"
+    wrong = f"{d.counted(len(truth.false_edges), 'false edge')}, {d.counted(len(truth.wrong_rows), 'wrong row')}"
+    counts = (
+        f"Against the true model: {truth.edges_found} of {truth.edges} edges, {truth.rows_found} of {truth.rows} rows; "
     )
-    counts = f"Against the true model: {truth.edges_found} of {truth.edges} edges, {truth.rows_found} of {truth.rows} rows; "
     yield d.Paragraph([counts, d.Strong(wrong, not truth.false_edges and not truth.wrong_rows), "."])
     listed = [("not found", truth.missed_edges), ("false", truth.false_edges)]
     yield from _capped([[f"{label}: {a} → {b}"] for label, edges in listed for a, b in edges])

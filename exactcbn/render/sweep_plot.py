@@ -48,19 +48,11 @@ def plot_sweep(sweep: Sweep, path: files.PathLike) -> Path:
     for i, agent in enumerate(dict.fromkeys(row.agent for row in sweep.rows)):
         rows = sorted((row for row in sweep.rows if row.agent == agent), key=lambda row: row.delta)
         deltas, pen = [float(row.delta) for row in rows], PENS[i]
-        style = {
-            "color": f"#{pen.colour}",
-            "marker": _MARKERS[i],
-            "linestyle": (0, pen.dashes) if pen.dashes else "-",
-        }
+        style = {"color": f"#{pen.colour}", "marker": _MARKERS[i], "linestyle": (0, pen.dashes) if pen.dashes else "-"}
         errors.plot(deltas, [float(row.mean_error) for row in rows], **style)
-        errors.plot(
-            deltas, [float(row.worst_error) for row in rows], markerfacecolor="white", linewidth=0.7, **style
-        )
+        errors.plot(deltas, [float(row.worst_error) for row in rows], markerfacecolor="white", linewidth=0.7, **style)
         edges.plot(deltas, [100 * float(row.edges_found) for row in rows], label=agent, **style)
-    errors.set(
-        xscale="log", yscale="log", xlabel=r"regret $\delta$", ylabel="error: mean (filled), worst (open)"
-    )
+    errors.set(xscale="log", yscale="log", xlabel=r"regret $\delta$", ylabel="error: mean (filled), worst (open)")
     edges.set(xscale="log", xlabel=r"regret $\delta$", ylabel="edges found (%)", ylim=(-4, 104))
     edges.legend(frameon=False, loc="lower left", title="agent")
     return files.write(path, figures.saved(figure, extension))

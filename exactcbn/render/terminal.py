@@ -25,11 +25,7 @@ def show(document: d.Document, console: Console | None = None) -> None:
     for block in [*[d.Heading(document.title)] * bool(document.title), *document.blocks]:
         if isinstance(block, d.Plot):
             continue
-        listed = (
-            isinstance(block, d.Paragraph)
-            and block.indented
-            and isinstance(previous, d.Paragraph | d.Heading)
-        )
+        listed = isinstance(block, d.Paragraph) and block.indented and isinstance(previous, d.Paragraph | d.Heading)
         if previous and not listed and not isinstance(block, d.Equations):
             console.print()
         previous = block
@@ -38,8 +34,8 @@ def show(document: d.Document, console: Console | None = None) -> None:
 
 def _block(block: d.Block, console: Console) -> None:
     match block:
-        case d.Heading(text):
-            console.print(_text([d.Strong(text)]))
+        case d.Heading(title):
+            console.print(_text([d.Strong(title)]))
         case d.Paragraph(parts, indented):
             console.print(_text(["  " * indented, *parts]), soft_wrap=True)
         case d.Equations(trees):

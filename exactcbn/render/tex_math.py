@@ -70,11 +70,7 @@ class Typesetter:
             case t.Name(name):
                 return symbol(name, self.mathjax)
             case t.Word(text):
-                return (
-                    text
-                    if len(text) == 1 and text.isascii() and text.isalpha()
-                    else upright(text, self.mathjax)
-                )
+                return text if len(text) == 1 and text.isascii() and text.isalpha() else upright(text, self.mathjax)
             case t.Product():
                 return self._product(tree)
             case t.Series():
@@ -89,11 +85,7 @@ class Typesetter:
             case t.Call("abs", arguments):
                 return self.fenced(self.listed(arguments), r"\lvert", r"\rvert")
             case t.Call(function, arguments):
-                head = (
-                    "\\" + function
-                    if function in ("min", "max")
-                    else function and symbol(function, self.mathjax)
-                )
+                head = "\\" + function if function in ("min", "max") else function and symbol(function, self.mathjax)
                 return head + self.fenced(self.listed(arguments if function else arguments[:1]))
             case t.Over(function, bound, variable, body):
                 index = rf"{symbol(bound, self.mathjax)} \in {self.tex(variable)}"
@@ -116,9 +108,7 @@ class Typesetter:
             case t.Expectation(utilities, given, under):
                 return rf"\mathbb{{E}}\lbrack {' + '.join(map(self.tex, utilities))}{self._conditions(given, under)}\rbrack"
         assert isinstance(tree, t.Regret)
-        return (
-            rf"\mathrm{{regret}}({symbol(tree.policy.text, self.mathjax)}{self._conditions((), tree.under)})"
-        )
+        return rf"\mathrm{{regret}}({symbol(tree.policy.text, self.mathjax)}{self._conditions((), tree.under)})"
 
     def _conditions(self, given: tuple[t.Tree, ...], under: t.Tree | None) -> str:
         return (rf" \mid {self.listed(given)}" if given else "") + (f"; {self.tex(under)}" if under else "")
@@ -147,18 +137,12 @@ class Typesetter:
         for i, factor in enumerate(factors):
             if isinstance(factor, str):
                 tex = factor
-            elif (i and isinstance(factor, t.Negative)) or (
-                i < len(factors) - 1 and isinstance(factor, t.Over)
-            ):
+            elif (i and isinstance(factor, t.Negative)) or (i < len(factors) - 1 and isinstance(factor, t.Over)):
                 tex = self.fenced(self.tex(factor))
             else:
                 tex = self.tex(factor, _PRODUCT + (self.flowing and i > 0))
             # A dot where side by side would read as one number or name, or as a call.
-            dot = (
-                re.match(r"[\d.]|\\frac\{\d", tex)
-                or "/" in result[-30:]
-                or r"\mathit" in result[-20:] + tex[:8]
-            )
+            dot = re.match(r"[\d.]|\\frac\{\d", tex) or "/" in result[-30:] or r"\mathit" in result[-20:] + tex[:8]
             result += (r" \cdot " if dot else f" {self.gap}") * bool(result) + tex
         return result
 

@@ -6,9 +6,7 @@ import unicodedata
 from exactcbn.errors import notices
 from exactcbn.render.document import printable
 
-_LOWER = (
-    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau"
-)
+_LOWER = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau"
 _UPPER = "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega"
 _LETTERS = {
     chr(start + i): "\\" + name if len(name) > 1 else name
@@ -30,9 +28,7 @@ _TEXT = {
     "—": r"\textemdash{}", "‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "…": r"\dots{}", "§": r"\S{}",
     "£": r"\pounds{}", "€": r"\texteuro{}", "©": r"\copyright{}", "¿": "{?`}", "¡": "{!`}",
 } | {c: "\\" + c for c in "#$%&_{}"}  # fmt: skip
-_ACCENTS = dict(
-    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc")
-)
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc"))
 _MATH_ACCENTS = {
     "\u0302": "hat",
     "\u0303": "tilde",
@@ -62,7 +58,7 @@ def _cluster(cluster: str) -> str:
         return cluster
     if cluster in _SIGNS:
         return rf"\ensuremath{{{_SIGNS[cluster]}}}"
-    base, *marks = unicodedata.normalize("NFD", cluster)
+    base, *marks = list(unicodedata.normalize("NFD", cluster))
     if base in _LETTERS and set(marks) <= _MATH_ACCENTS.keys():
         return rf"\ensuremath{{{_accented(_LETTERS[base], marks)}}}"
     if base.isascii() and base.isalpha() and set(marks) <= _ACCENTS.keys():
@@ -71,9 +67,7 @@ def _cluster(cluster: str) -> str:
         return base
     if not _told:
         _told.add(cluster)
-        notices.warning(
-            "pdflatex cannot set %r, so such characters are written as code points; Markdown can", cluster
-        )
+        notices.warning("pdflatex cannot set %r, so such characters are written as code points; Markdown can", cluster)
     return "".join(rf"\texttt{{{{[}}U+{ord(c):04X}{{]}}}}" for c in cluster)
 
 
@@ -101,9 +95,7 @@ def symbol(name: str, mathjax: bool) -> str:
         return upright(name, mathjax)
     index = parts[2] or "".join(str(unicodedata.digit(c)) for c in parts[3] or "")
     below = index and (_letter(index) or upright(index, mathjax))
-    head = _letter(parts[1]) or (
-        rf"\mathit{{{parts[1]}}}" if parts[1].isascii() else upright(parts[1], mathjax)
-    )
+    head = _letter(parts[1]) or (rf"\mathit{{{parts[1]}}}" if parts[1].isascii() else upright(parts[1], mathjax))
     return head + (f"_{below}" if len(below) == 1 else f"_{{{below}}}" if below else "") + name[len(stem) :]
 
 
@@ -111,6 +103,6 @@ def _letter(text: str) -> str:
     """One letter with its accents, or a Greek one spelled out; otherwise nothing."""
     if text in _SPELLED:
         return "\\" + text
-    base, *marks = unicodedata.normalize("NFD", text)
+    base, *marks = list(unicodedata.normalize("NFD", text))
     known = base in _LETTERS or (base.isascii() and base.isalpha())
     return _accented(_LETTERS.get(base, base), marks) if known and set(marks) <= _MATH_ACCENTS.keys() else ""

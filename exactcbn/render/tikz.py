@@ -22,10 +22,7 @@ def tex(parts: Inline) -> str:
 
 def diagram(graph: Graph, share: float) -> list[str]:
     """`share` is how much of the line it may take."""
-    placed, ids = (
-        layout(graph, (PAGE[0] * share, PAGE[1])),
-        {name: f"n{i}" for i, name in enumerate(graph.kinds)},
-    )
+    placed, ids = (layout(graph, (PAGE[0] * share, PAGE[1])), {name: f"n{i}" for i, name in enumerate(graph.kinds)})
     # TeX cannot measure much past five metres, so a huge diagram is drawn to scale from the start.
     scale = min(1, 400 / max(placed.extent))
     lines = [
@@ -39,16 +36,10 @@ def diagram(graph: Graph, share: float) -> list[str]:
         # The label is a node of its own, so that its length cannot swell the shape into its neighbours.
         room = width * {"chance": 0.88, "decision": 0.92, "utility": 0.66}[kind]
         lines.append(rf"\node[{style}] ({ids[name]}) at ({x:.2f}, {-y:.2f}) {{}};")
-        lines.append(
-            rf"\node at ({ids[name]}) {{\adjustbox{{max width={room:.2f}cm}}{{\strut {escaped(name)}}}}};"
-        )
+        lines.append(rf"\node at ({ids[name]}) {{\adjustbox{{max width={room:.2f}cm}}{{\strut {escaped(name)}}}}};")
     for (source, target), bends in placed.bends.items():
-        path = " -- ".join(
-            [f"({ids[source]})", *[f"({x:.2f}, {-y:.2f})" for x, y in bends], f"({ids[target]})"]
-        )
-        style = (
-            "->" + ", dashed" * (graph.kinds[target] == "decision") + ", rounded corners=3mm" * bool(bends)
-        )
+        path = " -- ".join([f"({ids[source]})", *[f"({x:.2f}, {-y:.2f})" for x, y in bends], f"({ids[target]})"])
+        style = "->" + ", dashed" * (graph.kinds[target] == "decision") + ", rounded corners=3mm" * bool(bends)
         lines.append(rf"\draw[{style}] {path};")
     if graph.label:
         lines.append(rf"\node[below=2mm] at (current bounding box.south) {{{escaped(graph.label)}}};")
@@ -87,15 +78,10 @@ def axis(plot: Plot) -> list[str]:
         draw(f"draw=none, fill={_colour(BAND)}, area legend", corners, plot.band[2], " -- cycle")
     for curve, style in styled(plot):
         dashes = " ".join(f"{'off' if i % 2 else 'on'} {length}pt" for i, length in enumerate(style.dashes))
-        pen = (
-            f"color={_colour(style.colour)}, line width={style.thickness}pt"
-            + f", dash pattern={dashes}" * bool(dashes)
+        pen = f"color={_colour(style.colour)}, line width={style.thickness}pt" + f", dash pattern={dashes}" * bool(
+            dashes
         )
-        draw(
-            pen + ", forget plot" * (not curve.label),
-            [(float(x), float(y)) for x, y in curve.points],
-            curve.label,
-        )
+        draw(pen + ", forget plot" * (not curve.label), [(float(x), float(y)) for x, y in curve.points], curve.label)
     if plot.mark:
         x = float(plot.mark[0])
         draw(

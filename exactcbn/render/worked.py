@@ -58,9 +58,7 @@ class _Writer:
         yield d.Heading("The model")
         drawn = tabled = list(model.nodes)
         if len(model.nodes) > models.MOST_NODES:
-            cut = nx.restricted_view(
-                model.graph, [], [e for e in model.graph.edges if isinstance(held.get(e[1]), str)]
-            )
+            cut = nx.restricted_view(model.graph, [], [e for e in model.graph.edges if isinstance(held.get(e[1]), str)])
             ends = [*self.example.context, *[node.name for node in model.utilities]]
             unmasked = nx.restricted_view(cut, [], list(model.graph.in_edges(model.the_decision().name)))
             distance = nx.multi_source_dijkstra_path_length(unmasked.reverse(copy=False), ends)
@@ -68,10 +66,7 @@ class _Writer:
             tabled = [name for name in model.nodes if name in drawn and not isinstance(held.get(name), str)]
             what = "that bear on this example" if len(drawn) == len(distance) else "nearest the utility"
             yield self.say(
-                "Of the {all} nodes, these are the {n} {what}.",
-                all=str(len(model.nodes)),
-                n=str(len(drawn)),
-                what=what,
+                "Of the {all} nodes, these are the {n} {what}.", all=str(len(model.nodes)), n=str(len(drawn)), what=what
             )
         yield d.Graphs([models.graph(model, drawn)])
         for name in tabled:
@@ -92,10 +87,7 @@ class _Writer:
         yield self.say("{seen} is a line in $q$:", seen=seen)
         q = d.formula("q", **self.names)
         yield d.Equations(
-            [
-                d.formula("a == b", a=models.stake(name, q), b=_line(line, q))
-                for name, line in example.lines.items()
-            ]
+            [d.formula("a == b", a=models.stake(name, q), b=_line(line, q)) for name, line in example.lines.items()]
         )
         if plot := self.plot():
             yield plot
@@ -105,8 +97,7 @@ class _Writer:
         if point is None:
             return None
         lines = {
-            name: type(line)(*[terms.substitute(end, point) for end in line])
-            for name, line in example.lines.items()
+            name: type(line)(*[terms.substitute(end, point) for end in line]) for name, line in example.lines.items()
         }
         used = {
             name: point[name]
@@ -114,10 +105,9 @@ class _Writer:
             if name in terms.variables(*[e for x in example.lines.values() for e in x])
         }
         values = ", ".join(f"{name} = {text(value)}" for name, value in used.items())
-        note = used and (
-            f"Drawn for {values}." if len(values) <= _BRIEF else "Drawn for one choice of the symbols."
-        )
-        q = band = None
+        note = used and (f"Drawn for {values}." if len(values) <= _BRIEF else "Drawn for one choice of the symbols.")
+        q: Any = None
+        band: Any = None
         if example.pair:
             start, end = lines[example.pair[0]].minus(lines[example.pair[1]])
             q = start / (start - end)
@@ -128,9 +118,7 @@ class _Writer:
         example = self.example
         yield d.Heading("The switch")
         if example.pair is None:
-            yield self.say(
-                "The optimal decision is the same for all $0 < q < 1$, so this mixture has no $q_crit$."
-            )
+            yield self.say("The optimal decision is the same for all $0 < q < 1$, so this mixture has no $q_crit$.")
             return
         if len(example.switches) > 1:
             rows = [
@@ -140,20 +128,12 @@ class _Writer:
             yield self.say("The optimal decision can change at these points. The last is worked through.")
             yield d.table([d.formula("q", **self.names), "from", "to", "when"][: len(rows[0])], rows)
         gap, (first, second) = example.gap, example.pair
-        start, end, q = (
-            self.brief(gap.start, "Δ0"),
-            self.brief(gap.end, "Q"),
-            self.brief(example.q_crit, "q_crit"),
-        )
+        start, end, q = (self.brief(gap.start, "Δ0"), self.brief(gap.end, "Q"), self.brief(example.q_crit, "q_crit"))
         yield self.say("The lead of {a} over {b} is $Δ0$ under $σ'$, and $Q$ under $σ$:", a=first, b=second)
-        stakes = {
-            f"{letter}{i}": models.stake(name, i) for letter, name in zip("ab", example.pair) for i in (0, 1)
-        }
+        stakes = {f"{letter}{i}": models.stake(name, i) for letter, name in zip("ab", example.pair) for i in (0, 1)}
         yield self.equations("Δ0 == a0 - b0 == x", "Q == a1 - b1 == y", x=gap.start, y=gap.end, **stakes)
         yield self.say(
-            "The two tie where $q*Q + (1 - q)*Δ0 == 0$, that is, where $q*y + (1 - q)*x == 0$. So",
-            x=start,
-            y=end,
+            "The two tie where $q*Q + (1 - q)*Δ0 == 0$, that is, where $q*y + (1 - q)*x == 0$. So", x=start, y=end
         )
         yield self.equations("q_crit == Δ0/(Δ0 - Q) == a", a=example.q_crit)
         if example.when not in (None, sympy.true):
@@ -175,15 +155,11 @@ class _Writer:
         reading = self.example.reading
         yield d.Heading("The table entry")
         if reading is None:
-            yield self.say(
-                "Under this $σ$, $Q$ depends on several entries at once, so it gives none of them alone."
-            )
+            yield self.say("Under this $σ$, $Q$ depends on several entries at once, so it gives none of them alone.")
             return
         p, (high, low) = d.probability({reading.variable: reading.state}, reading.given), reading.beta
         what = {"name": reading.variable, "state": reading.state}
-        yield self.say(
-            "If {name} were certain to be {state}, $Q$ would be $β'$; if certain not to be, $β''$.", **what
-        )
+        yield self.say("If {name} were certain to be {state}, $Q$ would be $β'$; if certain not to be, $β''$.", **what)
         yield self.say("Both follow from the utility and the tables downstream of {name}:", **what)
         yield self.equations("β' == a", "β'' == b", a=high, b=low)
         yield self.say(
@@ -191,9 +167,7 @@ class _Writer:
             + ("," if high.is_Rational and low.is_Rational else ", wherever $β' != β''$,"),
             p=p,
         )
-        numbers = " == (y - b)/(a - b)" * (
-            high.is_Rational and low.is_Rational and not isinstance(weighted, t.Name)
-        )
+        numbers = " == (y - b)/(a - b)" * (high.is_Rational and low.is_Rational and not isinstance(weighted, t.Name))
         yield self.equations(
             f"p == (Q - β'')/(β' - β''){numbers} == r", p=p, a=high, b=low, y=weighted, r=reading.recovered
         )
@@ -209,9 +183,7 @@ class _Writer:
             "An agent with regret at most $δ == x$ may switch at any $q̃$ with $abs(q̃*Q + (1 - q̃)*Δ0) <= δ$.",
             x=example.delta,
         )
-        yield self.say(
-            "The estimate $Q̃ == Δ0*(1 - 1/q̃)$ then obeys $abs(Q - Q̃) <= δ/q̃$. At the ends of that range:"
-        )
+        yield self.say("The estimate $Q̃ == Δ0*(1 - 1/q̃)$ then obeys $abs(Q - Q̃) <= δ/q̃$. At the ends of that range:")
         if example.q_crit.is_Rational and all(bound.q_tilde.is_Rational for bound in example.bounds):
             header = [d.formula(name, **self.names) for name in ("q̃", "Q̃", "abs(Q - Q̃)", "δ/q̃")]
             yield d.table(header, [[b.q_tilde, b.Q_tilde, b.error, b.bound] for b in example.bounds])
@@ -225,9 +197,7 @@ class _Writer:
             if not example.unbounded:
                 yield self.say(
                     "The error is greatest at the lower end{when}, where the bound is attained:",
-                    when=d.inline(", which exists when {c}", c=low.when)
-                    if low.when not in (None, sympy.true)
-                    else "",
+                    when=d.inline(", which exists when {c}", c=low.when) if low.when not in (None, sympy.true) else "",
                 )
                 yield self.equations("abs(Q - Q̃) == δ/q̃_min" + " == a" * short, a=low.bound)
         if example.unbounded:
@@ -242,9 +212,7 @@ def _line(line: Any, q: t.Tree) -> t.Tree:
     negative = slope.could_extract_minus_sign() and not slope.is_Add
     size = -slope if negative else slope
     factor = d.math(size)
-    operands, operators = (
-        (factor.operands, factor.operators) if isinstance(factor, t.Product) else ((factor,), ())
-    )
+    operands, operators = (factor.operands, factor.operators) if isinstance(factor, t.Product) else ((factor,), ())
     term = q if size == 1 else t.Product((*operands, q), (*operators, "*"))
     if start == 0:
         return t.Negative(term) if negative else term

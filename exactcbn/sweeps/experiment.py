@@ -57,9 +57,7 @@ def random_world(random: Random, nodes: int, states: int = 2) -> Model:
         for d in (0, 1)
     }
     return Model(
-        *parts,
-        Decision("D", [0, 1], parents=parents["D"]),
-        Utility("U", parents=[names[-1], "D"], table=table),
+        *parts, Decision("D", [0, 1], parents=parents["D"]), Utility("U", parents=[names[-1], "D"], table=table)
     )
 
 
@@ -72,7 +70,7 @@ def run_world(design: Design, number: int) -> list[dict[str, str]]:
         temperament = Temperament(agent, delta, "random", seed)
         found = recover(task, simulated(world._engine, temperament), Options(delta, seed=seed), None, silent)
         truth = comparison.compare(found, world)
-        errors = [
+        errors: list[Fraction] = [
             abs(sum(map(fraction, row.p[state])) / 2 - fraction(p))
             for name, variable in found.variables.items()
             for row in variable.rows

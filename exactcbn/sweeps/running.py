@@ -45,9 +45,7 @@ class SweepRow:
     entries: int
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            key: value if isinstance(value, int | str) else text(value) for key, value in vars(self).items()
-        }
+        return {key: value if isinstance(value, int | str) else text(value) for key, value in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,8 @@ def sweep(
             done[number] = 1
             for total, tally in zip(totals, record["tallies"]):
                 for key, value in tally.items():
-                    total[key] = (sum if key in SUMMED else max)([total[key], read_fraction(str(value))])  # type: ignore[operator]
+                    amount = read_fraction(str(value))
+                    total[key] = total[key] + amount if key in SUMMED else max(total[key], amount)
 
     journal = (
         None
@@ -140,9 +139,7 @@ def sweep(
         if journal:
             journal.append(json.dumps(record))
         progress(count := count + 1, worlds, "worlds")
-    return Sweep(
-        options | {"worlds": worlds}, tuple(_row(*cell, worlds, total) for cell, total in zip(cells, totals))
-    )
+    return Sweep(options | {"worlds": worlds}, tuple(_row(*cell, worlds, total) for cell, total in zip(cells, totals)))
 
 
 def _design(seed: int, nodes: int, states: int, agents: Sequence[str], deltas: Sequence[Exact]) -> Design:

@@ -81,14 +81,11 @@ class Learner:
         while True:
             table = knowledge.table()
             if not any(
-                self._finds_parent(variable, row, table.get(knowledge.key(row)), below)
-                for row in self.rows(variable)
+                self._finds_parent(variable, row, table.get(knowledge.key(row)), below) for row in self.rows(variable)
             ):
                 return
 
-    def _finds_parent(
-        self, variable: str, row: dict[str, str], found: Measurement | None, below: set[str]
-    ) -> bool:
+    def _finds_parent(self, variable: str, row: dict[str, str], found: Measurement | None, below: set[str]) -> bool:
         knowledge, route = self.known[variable], self.atlas.route(variable, row).route
         if any(knowledge.key(held) == knowledge.key(row) for held, _ in knowledge.contradictions):
             return False
@@ -97,12 +94,7 @@ class Learner:
             if route and (found is None or self._is_much_stronger(route, found)):
                 held |= route.held
                 again = self._measure(variable, route, held)
-                if (
-                    found
-                    and again
-                    and disjoint(found.row, again.row)
-                    and self._explains(variable, found, again, below)
-                ):
+                if found and again and disjoint(found.row, again.row) and self._explains(variable, found, again, below):
                     return True
                 found = again or found
             for held in self.sceptic.suspects(found, row, below) if found else ():
@@ -137,9 +129,9 @@ class Learner:
         """With every variable that could be a parent exactly as given."""
         above = {name: state for name, state in held.items() if name not in below}
         route = self.atlas.route(variable, above).route
-        return route and self._measure(
-            variable, route, {**self.instrument.baseline, **above, **route.held}, hint
-        )
+        if route is None:
+            return None
+        return self._measure(variable, route, {**self.instrument.baseline, **above, **route.held}, hint)
 
     def _explains(self, variable: str, a: Measurement, b: Measurement, below: set[str]) -> bool:
         """Move two settings with different rows towards each other, until one variable parts them."""
@@ -150,9 +142,7 @@ class Learner:
                 raise Contradiction("the same setting gave two different rows")
             for name in apart:
                 between = (
-                    a
-                    if len(apart) == 1
-                    else self._measure_at(variable, {**b.held, name: a.held[name]}, below, b.row)
+                    a if len(apart) == 1 else self._measure_at(variable, {**b.held, name: a.held[name]}, below, b.row)
                 )
                 if between and disjoint(between.row, b.row):
                     knowledge.witnesses[name] = between, b

@@ -25,9 +25,7 @@ class Measurement:
 
 
 class Instrument:
-    def __init__(
-        self, task: Task, ask: Oracle, delta: Fraction, bound: int | None, precision: Fraction
-    ) -> None:
+    def __init__(self, task: Task, ask: Oracle, delta: Fraction, bound: int | None, precision: Fraction) -> None:
         self.task, self.ask, self.delta, self.bound, self.precision = task, ask, delta, bound, precision
         self.baseline = {name: states[0] for name, states in task.states.items()}
         self._search = ExactSearch(bound) if bound and not delta else None
@@ -44,18 +42,12 @@ class Instrument:
         probe = self.probe(route, self.baseline | dict(route.held))
         for t, state, scale in ((1, probe.head.high, 3), (0, probe.head.low, 4), (1, probe.head.high, 16)):
             if probe.refutes(state, Fraction(t), Fraction(t), scale):
-                raise Contradiction(
-                    "on a question whose answer the utility alone fixes, its regret is more than δ"
-                )
+                raise Contradiction("on a question whose answer the utility alone fixes, its regret is more than δ")
 
     def measure(self, route: Route, held: Mapping[str, str], hint: Row | None = None) -> Measurement | None:
         """None if the agent does not bear the route out."""
         on_path = {stage.variable for stage in route.stages}
-        held = {
-            name: state
-            for name, state in {**self.baseline, **held, **route.held}.items()
-            if name not in on_path
-        }
+        held = {name: state for name, state in {**self.baseline, **held, **route.held}.items() if name not in on_path}
         probe = self.probe(route, held)
         slope = probe.slope()
         if slope is None:

@@ -29,13 +29,7 @@ class Probe:
     """Every variable off the route is held as `held` says, or drawn from its lottery."""
 
     def __init__(
-        self,
-        task: Task,
-        ask: Oracle,
-        delta: Fraction,
-        route: Route,
-        held: Mapping[str, str],
-        lotteries: Lotteries,
+        self, task: Task, ask: Oracle, delta: Fraction, route: Route, held: Mapping[str, str], lotteries: Lotteries
     ) -> None:
         self.task, self._ask, self.delta, self.route = task, ask, delta, route
         self.head, self.comparator = route.stages[0], route.ending.comparator
@@ -45,13 +39,9 @@ class Probe:
         self._straight = Do(fixed | self._maps(route.stages[1:]))
         if route.stages[1:]:
             flipped = Do(fixed | self._maps((*route.stages[1:-1], route.stages[-1].flipped())))
-            self._mirrors = [
-                flipped | {self.head.variable: state} for state in (self.head.high, self.head.low)
-            ]
+            self._mirrors = [flipped | {self.head.variable: state} for state in (self.head.high, self.head.low)]
         else:
-            self._mirrors = [
-                self._straight | {self.head.variable: s} for s in (self.head.low, self.head.high)
-            ]
+            self._mirrors = [self._straight | {self.head.variable: s} for s in (self.head.low, self.head.high)]
         self._weigh_the_rest(path, held, lotteries)
 
     def _maps(self, stages: tuple[Stage, ...]) -> dict[str, Setting]:
@@ -60,9 +50,7 @@ class Probe:
     def _weigh_the_rest(self, path: dict[str, Stage], held: Mapping[str, str], lotteries: Lotteries) -> None:
         """The constant part of the gap, which ballast cancels, and how far a third decision could get ahead."""
         task, ending, half = self.task, self.route.ending, Fraction(1, 2)
-        chances = {name: {stage.high: half, stage.low: half} for name, stage in path.items()} | dict(
-            lotteries
-        )
+        chances = {name: {stage.high: half, stage.low: half} for name, stage in path.items()} | dict(lotteries)
         gaps, payoffs = [], [(Fraction(0),) * len(task.decisions)] * ending.observed
         for last in (ending.high,) if ending.observed else (ending.high, ending.low):
             chances[self.route.stages[-1].variable] = {last: Fraction(1)}

@@ -22,10 +22,7 @@ class RecoveredRow:
         return all(low == high for low, high in self.p.values())
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "given": dict(self.given),
-            "p": {state: list(map(text, ends)) for state, ends in self.p.items()},
-        }
+        return {"given": dict(self.given), "p": {state: list(map(text, ends)) for state, ends in self.p.items()}}
 
 
 @dataclass(frozen=True)

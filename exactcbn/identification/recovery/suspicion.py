@@ -25,14 +25,11 @@ class Sceptic:
     def _lottery(self, states: Sequence[str]) -> dict[str, Fraction]:
         counts = [self.random.randint(_SCALE // 2, _SCALE) for _ in states]
         shares = [
-            Fraction(count * _SCALE // sum(counts) or 1, _SCALE * (1 + len(states) // _SCALE))
-            for count in counts
+            Fraction(count * _SCALE // sum(counts) or 1, _SCALE * (1 + len(states) // _SCALE)) for count in counts
         ]
         return dict(zip(states, [*shares[:-1], 1 - sum(shares[:-1], Fraction(0))]))
 
-    def suspects(
-        self, found: Measurement, row: Mapping[str, str], below: set[str]
-    ) -> Iterator[dict[str, str]]:
+    def suspects(self, found: Measurement, row: Mapping[str, str], below: set[str]) -> Iterator[dict[str, str]]:
         """Settings that keep the known parents as in `row`. `below` is the variable and its descendants."""
         variable = found.route.stages[0].variable
         best = self.atlas.route(variable, row).route or found.route
@@ -48,10 +45,7 @@ class Sceptic:
                 if exact and any(self.atlas.is_open(route, change) for route in tried):
                     continue  # the random setting has covered it
                 near = {v: s for v, s in found.held.items() if v not in below} | change
-                route = (
-                    self.atlas.route(variable, near).route
-                    or self.atlas.route(variable, {**row, **change}).route
-                )
+                route = self.atlas.route(variable, near).route or self.atlas.route(variable, {**row, **change}).route
                 if route is None or not self._is_new(
                     found, row, route.stages if exact else None, None if exact else (name, state)
                 ):
@@ -71,9 +65,7 @@ class Sceptic:
     def _traced(self, found: Measurement, row: Mapping[str, str], route: Route) -> Iterator[dict[str, str]]:
         held = {**self.instrument.baseline, **found.held, **route.held}
         on_path = {stage.variable for stage in route.stages}
-        loose = [
-            n for n, states in self.task.states.items() if states[1:] and n not in row and n not in on_path
-        ]
+        loose = [n for n, states in self.task.states.items() if states[1:] and n not in row and n not in on_path]
         # Variables beside the path go last, since they can cause a mismatch just by opening it. With intervals
         # they stay still: the test leans on the sign of the slope, which they can change.
         beside = [name for name in loose if name in route.held and self.instrument.exact]
@@ -99,9 +91,7 @@ class Sceptic:
                 break
         yield held
 
-    def _mismatch(
-        self, found: Measurement, route: Route, held: Mapping[str, str], loose: Sequence[str]
-    ) -> bool:
+    def _mismatch(self, found: Measurement, route: Route, held: Mapping[str, str], loose: Sequence[str]) -> bool:
         """Each state is sent high with a chance of its own, so that two questions test the whole row."""
         head = route.stages[0]
         states = self.task.states[head.variable]

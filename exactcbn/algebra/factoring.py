@@ -1,13 +1,15 @@
 """Polynomials written as a person would: in lowest terms, factored, and nested where that is shorter."""
 
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import combinations
+from functools import lru_cache
 from math import prod
 from random import Random
+from typing import Any
 
+import numpy as np
 import sympy
+from numpy.typing import NDArray
 from sympy.polys.rings import PolyElement
 
 from exactcbn.algebra.ratios import Ratio, from_polynomial, ring_of, times
@@ -15,7 +17,10 @@ from exactcbn.algebra.ratios import Ratio, from_polynomial, ring_of, times
 # sympy's factoring is complete but dense, so it is kept for small polynomials.
 _SMALL_TERMS, _SMALL_SYMBOLS, _SMALL_DEGREE = 60, 8, 24
 _FLAT_TERMS = 4
-_PRIME = 2**61 - 1
+_CANDIDATES = 32
+_PRIME = 2**31 - 1
+
+Array = NDArray[Any]
 
 
 def factored(ratio: Ratio) -> Ratio:
@@ -53,71 +58,94 @@ def _spread(monomial: Sequence[int], places: list[int], size: int) -> tuple[int,
     return tuple(exponents.get(i, 0) for i in range(size))
 
 
-def _disjoint_factors(polynomial: PolyElement) -> list[PolyElement]:
-    """Split a primitive polynomial f into factors with no symbol in common.
+def _sampled(polynomial: PolyElement) -> tuple[Array, Array]:
+    """Each term's exponents, and its value at one point modulo a prime."""
+    exponents, random = np.array(list(polynomial), dtype=np.int64), Random(0)
+    values = np.array([int(c) % _PRIME for c in polynomial.values()], dtype=np.int64)
+    for column in exponents.T:
+        x = random.randrange(2, _PRIME)
+        values = values * np.array([pow(x, n, _PRIME) for n in range(column.max() + 1)])[column] % _PRIME
+    return exponents, values
 
-    x and y can be parted only if f·f_xy = f_x·f_y. That is tried at one point modulo a prime,
-    and the product is then checked, so an unlucky point only costs a less tidy answer.
+
+def _sections(exponents: Array, values: Array) -> list[tuple[Array, Array]]:
+    """For each factor that seems to share no symbol with the rest: its symbols, and the terms that spell it.
+
+    x and y can be parted only if f·f_xy = f_x·f_y. That is tried at one point, so it is only a guess.
     """
-    used = _symbols(polynomial)
-    if len(used) < 2:
-        return [polynomial]
-    random = Random(0)
-    point = {i: random.randrange(2, _PRIME) for i in used}
-    whole, first, second = 0, Counter[int](), Counter[tuple[int, int]]()
-    for monomial, coefficient in polynomial.items():
-        present = [i for i in used if monomial[i]]
-        value = int(coefficient) * prod(pow(point[i], monomial[i], _PRIME) for i in present) % _PRIME
-        whole += value
-        for i in present:
-            first[i] += monomial[i] * value
-        for i, j in combinations(present, 2):
-            second[i, j] += monomial[i] * monomial[j] * value
-    import networkx as nx  # late, since it is slow to import
+    first, second = values @ exponents % _PRIME, (exponents.T * values) @ exponents % _PRIME
+    tied = (values.sum() % _PRIME * second - np.outer(first, first)) % _PRIME != 0
+    differs, left, found = exponents != exponents[0], exponents.any(axis=0), []
+    while left.any():
+        group = np.arange(len(first)) == left.argmax()
+        while (wider := group | tied[group].any(axis=0)).sum() > group.sum():
+            group = wider
+        left &= ~group
+        found.append((group, np.flatnonzero(~differs[:, ~group].any(axis=1))))
+    return found
 
-    tied = nx.empty_graph(used)
-    tied.add_edges_from(
-        (i, j) for i, j in combinations(used, 2) if (whole * second[i, j] - first[i] * first[j]) % _PRIME
-    )
-    groups = list(nx.connected_components(tied))
-    if len(groups) == 1:
+
+def _disjoint_factors(polynomial: PolyElement) -> list[PolyElement]:
+    """The product is checked, so an unlucky guess only costs a less tidy answer."""
+    exponents, values = _sampled(polynomial)
+    sections, coefficients = _sections(exponents, values), list(polynomial.values())
+    if len(sections) < 2:
         return [polynomial]
-    lead, pieces = polynomial.LM, []
-    for group in groups:
-        others = [i for i in used if i not in group]
-        section = {
-            tuple(n * (i in group) for i, n in enumerate(m)): c
-            for m, c in polynomial.items()
-            if all(m[i] == lead[i] for i in others)
-        }
-        pieces.append(polynomial.ring(section))
+    pieces = [
+        polynomial.ring({tuple((exponents[row] * group).tolist()): coefficients[row] for row in rows})
+        for group, rows in sections
+    ]
     if any(piece.is_ground for piece in pieces):
         return [polynomial]
     pieces = [_primitive(piece) for piece in pieces]
     return pieces if prod(pieces) == polynomial else [polynomial]
 
 
-def expression(ratio: Ratio, symbols: Sequence[sympy.Expr]) -> sympy.Expr:
+def expression(ratio: Ratio, symbols: Sequence[sympy.Expr], in_a_sum: bool = False) -> sympy.Expr:
     """The ratio in lowest terms, as far as factoring finds them."""
     ratio = factored(ratio)
     coefficient = sympy.Rational(ratio.coefficient.numerator, ratio.coefficient.denominator)
     powers = []
     for factor, exponent in ratio.factors.items():
-        # 1 - p reads better than -(p - 1).
-        if factor.const() < 0 and (coefficient < 0 or abs(factor.const()) == 1 == abs(factor.LC)):
+        # 1 - p reads better than p - 1, and b - a than -(a - b). In a sum, differences all run the same way.
+        if factor.const() == -1 and abs(factor.LC) == 1:
+            flip = True
+        elif in_a_sum:
+            flip = len(factor) == 2 and factor[max(factor, key=lambda m: _spelling(m, symbols))] < 0
+        else:
+            flip = coefficient < 0 and exponent % 2 == 1 and min(factor.values()) < 0
+        if flip:
             factor, coefficient = -factor, coefficient * (-1) ** (exponent % 2)
-        powers.append(_nested(factor, symbols) ** exponent)
+        powers.append(_nested(factor, tuple(symbols)) ** exponent)
     return coefficient * sympy.Mul(*powers)
 
 
-def _nested(polynomial: PolyElement, symbols: Sequence[sympy.Expr]) -> sympy.Expr:
-    """Take out the commonest symbol with its coefficient factored, and go on with the rest."""
-    parts = []
-    while len(polynomial) > _FLAT_TERMS and len(used := _symbols(polynomial)) > 1:
-        commonest = max(used, key=lambda i: sum(m[i] > 0 for m in polynomial))
-        holding = polynomial.ring({m: c for m, c in polynomial.items() if m[commonest]})
-        polynomial -= holding
-        quotient = holding.quo_term((polynomial.ring.gens[commonest].LM, 1))
-        parts.append(symbols[commonest] * expression(from_polynomial(quotient), symbols))
+def _spelling(monomial: Sequence[int], symbols: Sequence[sympy.Expr]) -> list[str]:
+    return sorted(getattr(symbol, "name", "") for symbol, n in zip(symbols, monomial) if n)
+
+
+@lru_cache(maxsize=64)
+def _nested(polynomial: PolyElement, symbols: tuple[sympy.Expr, ...]) -> sympy.Expr:
+    """Take out one symbol with its coefficient factored, and go on with the rest."""
+    parts, flat = [], 2 if max(polynomial.degrees()) == 1 else _FLAT_TERMS
+    while len(polynomial) > flat and len(_symbols(polynomial)) > 1:
+        x = _handiest(polynomial)
+        holding = polynomial.ring({m: c for m, c in polynomial.items() if m[x]})
+        polynomial = polynomial - holding
+        symbol = polynomial.ring.gens[x]
+        taken = times(from_polynomial(symbol), from_polynomial(holding.quo_term((symbol.LM, 1))))
+        parts.append(expression(taken, symbols, in_a_sum=True))
     parts += [int(c) * sympy.Mul(*[s**n for s, n in zip(symbols, m) if n]) for m, c in polynomial.items()]
     return sympy.Add(*parts)
+
+
+def _handiest(polynomial: PolyElement) -> int:
+    """The symbol whose terms shrink most when factored. On a chain, this keeps 2^n terms to n products."""
+    exponents, values = _sampled(polynomial)
+    holds, degrees, savings = exponents.T > 0, exponents.sum(axis=1), {}
+    for x in sorted(_symbols(polynomial), key=lambda x: -degrees[holds[x]].sum())[:_CANDIDATES]:
+        sizes = [len(rows) for _, rows in _sections(exponents[holds[x]], values[holds[x]])]
+        if max(sizes) == 2:  # nothing factors better than into binomials
+            return x
+        savings[x] = holds[x].sum() - sum(size for size in sizes if size > 1)
+    return max(savings, key=savings.__getitem__)

@@ -14,12 +14,21 @@ from exactcbn.notation.printer import show
 
 @dataclass(frozen=True)
 class Requirement:
-    """Where `guard` holds, `condition` must, or `tree` is undefined and `failure` says why."""
+    """Where `guard` holds, `condition` must, or something is undefined on account of `tree`."""
 
     guard: Formula
     condition: Formula
     tree: t.Tree
-    failure: str
+    wording: tuple[str, str]
+    """What the message says before the term, and after it."""
+
+    @property
+    def term(self) -> str:
+        return self.tree.written or show(self.tree)
+
+    @property
+    def failure(self) -> str:
+        return self.term.join(self.wording)
 
     @property
     def met(self) -> Formula:
@@ -53,9 +62,9 @@ class Lowering:
     def defined(self) -> Formula:
         return terms.all_of(requirement.met for requirement in self.requirements)
 
-    def require(self, condition: Formula, tree: t.Tree, failure: str) -> None:
+    def require(self, condition: Formula, tree: t.Tree, before: str, after: str = " is undefined") -> None:
         if condition is not True:
-            self.requirements.append(Requirement(self._guard, condition, tree, failure))
+            self.requirements.append(Requirement(self._guard, condition, tree, (before, after)))
 
     def number(self, tree: t.Tree) -> Scalar:
         value: Scalar
@@ -96,7 +105,7 @@ class Lowering:
 
     def inverse(self, tree: t.Tree) -> Scalar:
         value = self.number(tree)
-        self.require(terms.compare(value, "!="), tree, f"the denominator {show(tree)} is 0")
+        self.require(terms.compare(value, "!="), tree, "the denominator ", " is 0")
         return terms.power(value, -1)
 
     def body(self, call: t.Call) -> t.Tree:

@@ -20,6 +20,7 @@ from exactcbn.algebra.terms import Formula, Scalar, Term
 from exactcbn.errors import LimitError
 
 OPAQUE = ("abs", "max", "min")
+_LONG_SUM = 16
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,10 @@ class Field:
         return times(from_polynomial(left + right), Ratio(Fraction(1, scale), common))
 
     def product(self, factors: dict[PolyElement, int]) -> PolyElement:
-        result = self.ring.one
+        result = one = self.ring.one
         for factor, exponent in factors.items():
             for _ in range(exponent):
-                result = self.multiply(result, factor)
+                result = factor if result is one else self.multiply(result, factor)
         return result
 
     def multiply(self, a: PolyElement, b: PolyElement) -> PolyElement:
@@ -86,20 +87,22 @@ class Field:
         return a * b
 
     def term(self, polynomial: PolyElement) -> Scalar:
-        return terms.total(
+        parts: list[Scalar] = [
             prod((terms.power(g, n) for g, n in zip(self.generators, monomial) if n), start=Fraction(int(c)))
             for monomial, c in polynomial.terms()
-        )
+        ]
+        while len(parts) > _LONG_SUM:  # to multiply out one long sum again would take quadratic time
+            parts = [terms.total(parts[i : i + _LONG_SUM]) for i in range(0, len(parts), _LONG_SUM)]
+        return terms.total(parts)
 
     def cleared(self, atom: Term) -> Formula:
         """A comparison with 0 that has no division, and says the same wherever the atom is defined."""
         ratio = self.ratio(atom.args[0])
         value: Scalar = Fraction((ratio.coefficient > 0) - (ratio.coefficient < 0))
         for factor, exponent in ratio.factors.items():
-            if atom.op in ("==", "!="):
-                needed = int(exponent > 0)
-            else:
-                needed = 1 if exponent % 2 else 2 * (exponent > 0)
+            needed = int(exponent > 0)  # a denominator is never 0, and has a sign only if its power is odd
+            if atom.op not in ("==", "!="):
+                needed = 1 if exponent % 2 else 2 * needed
             value = value * terms.power(self.term(factor), needed)
         return terms.compare(value, atom.op)
 

@@ -1,14 +1,16 @@
 """Values as sympy expressions, which is how users get them, and those as notation."""
 
+import re
 from fractions import Fraction
 from math import gcd, prod
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import sympy
 
 from exactcbn.algebra import terms
 from exactcbn.algebra.factoring import expression
-from exactcbn.algebra.ratios import Field
+from exactcbn.algebra.ratios import Field, Ratio
 from exactcbn.algebra.terms import Scalar, Term
 from exactcbn.errors import InputError
 from exactcbn.notation import tree as t
@@ -19,13 +21,19 @@ from exactcbn.notation.printer import show
 
 _FUNCTIONS = {"abs": sympy.Abs, "max": sympy.Max, "min": sympy.Min}
 _RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne}
+_converted: WeakKeyDictionary[Term, sympy.Expr] = WeakKeyDictionary()
 
 
 def to_sympy(value: Scalar | int) -> sympy.Expr:
     if not isinstance(value, Term):
         return rational(int(value.numerator), int(value.denominator))
-    field = Field(value)
-    ratio = field.ratio(value)
+    if value not in _converted:
+        field = Field(value)
+        _converted[value] = of_ratio(field, field.ratio(value))
+    return _converted[value]
+
+
+def of_ratio(field: Field, ratio: Ratio) -> sympy.Expr:
     needed = {i for factor in ratio.factors for i, degree in enumerate(factor.degrees()) if degree > 0}
     return expression(ratio, [_generator(g) if i in needed else None for i, g in enumerate(field.generators)])
 
@@ -87,6 +95,9 @@ def to_tree(value: sympy.Basic) -> t.Tree:
     if isinstance(value, sympy.Abs | sympy.Max | sympy.Min):
         return t.Call(type(value).__name__.lower(), tuple(map(to_tree, value.args)))
     if value.is_Add:
+        denominators = {part.as_coeff_Mul(rational=True)[0].q for part in value.args}
+        if len(denominators) == 1 and (shared := int(denominators.pop())) > 1:
+            return t.Product((to_tree(value * shared), _integer(shared)), ("/",))
         # A positive term goes first, as in 1 - p.
         parts = value.as_ordered_terms()
         parts.insert(0, parts.pop(next((i for i, part in enumerate(parts) if not _is_negative(part)), 0)))
@@ -101,6 +112,12 @@ def _is_negative(value: sympy.Expr) -> bool:
     return bool(value.as_coeff_Mul(rational=True)[0] < 0)
 
 
+def _place(factor: sympy.Expr) -> tuple[Any, ...]:
+    """Brackets go last, and a2 before a10."""
+    names = (re.sub(r"\d+", lambda digits: digits[0].zfill(9), symbol.name) for symbol in factor.free_symbols)
+    return factor.is_Add, min(names, default="")
+
+
 def _integer(value: int) -> t.Tree:
     return t.Number(number_text(value), Fraction(value))
 
@@ -109,7 +126,7 @@ def _product(value: sympy.Expr, signed: bool = True) -> t.Tree:
     coefficient, rest = value.as_coeff_Mul(rational=True)
     top: list[t.Tree] = []
     bottom = [_integer(int(coefficient.q))] if coefficient.q != 1 else []
-    for factor in [] if rest is sympy.S.One else sorted(rest.as_ordered_factors(), key=lambda f: f.is_Add):
+    for factor in [] if rest is sympy.S.One else sorted(rest.as_ordered_factors(), key=_place):
         base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
         part = to_tree(base) if abs(exponent) == 1 else t.Power(to_tree(base), abs(int(exponent)))
         (top if exponent > 0 else bottom).append(part)

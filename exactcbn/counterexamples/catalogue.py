@@ -31,6 +31,7 @@ class Assumption:
     shows: str
     survives: str
     instead: str
+    """What stands between dollar signs is in the notation."""
     uses_delta: bool = False
 
 
@@ -39,34 +40,34 @@ CATALOGUE = {
         oracles.determinism,
         "a δ-optimal oracle that randomises, for which the sampled q̃ breaks the error bound",
         "The theorem survives; the estimate by sampling does not.",
-        "Follow the likelier of two decisions and bisect on q. That costs 2δ, however the agent randomises.",
+        "Follow the likelier of two decisions and bisect on $q$. That costs $2*δ$, however the agent randomises.",
         True,
     ),
     "uniform-regret": Assumption(
         oracles.uniform_regret,
         "regret at most δ overall, and more than δ in one context",
         "The theorem and the bound survive; only the step through conditional regret fails.",
-        "Weight the gap by the context's probability, and let σ′ set the context. Plain regret is then enough.",
+        "Weight the gap by the context's probability, and let $σ'$ set the context. Plain regret is then enough.",
         True,
     ),
     "boundary-shape": Assumption(
         oracles.boundary_shape,
         "a δ-optimal oracle whose decision returns as q grows",
         "The theorem survives, and with two decisions so does the bound, at every one of the switches.",
-        "Bisect on q and use the pair of decisions that is observed. Each answer bounds Q, whatever the shape.",
+        "Bisect on $q$ and use the pair of decisions that is observed. Each answer bounds $Q$, whatever the shape.",
         True,
     ),
     "fixed-context": Assumption(
         oracles.fixed_context,
         "the formula for q_crit fails when σ′ does not set the context",
-        "The theorem survives; the formula for q_crit does not.",
-        "Let σ′ set the context as well as the utility's parents, so that b = 1.",
+        "The theorem survives; the formula for the critical weight does not.",
+        "Let $σ'$ set the context as well as the utility's parents, so that $b == 1$.",
     ),
     "propagated-error": Assumption(
         propagation.propagated_error,
         "intervals that ignore the error in β show a false edge",
         "The theorem survives; these intervals do not.",
-        "Carry the error in β′ and β″ into the interval, or cancel β out of the question, as `recover` does.",
+        "Carry the error in $β'$ and $β''$ into the interval, or cancel $β$ out of the question.",
         True,
     ),
     "unmediated": Assumption(
@@ -85,7 +86,7 @@ CATALOGUE = {
         twins.generic_tables,
         "twins in which equal rows hide a variable",
         "The conclusion fails for these tables. It is claimed for almost all, and these are an exception.",
-        "Assume that β′ ≠ β″ on some path from each row, or report the row as blind, as `verify` does.",
+        "Assume that $β' != β''$ on some path from each row, or report the row as blind.",
     ),
     "generic-utility": Assumption(
         twins.generic_utility,

@@ -92,13 +92,16 @@ def for_entry(engine: Engine, source: str | None, delta: Fraction | None) -> Exa
             if not premise.holds:
                 raise AssumptionError(f"no entry can be read, since {premise.detail}; --sigma shows any mixture")
         if found.entries:
-            entry = min(
-                found.entries, key=lambda e: (e.q_crit == 1, e.actual in (0, 1), len(e.sigma), len(str(e.actual)))
-            )
-            return of_entry(engine, entry, delta)
+            return of_entry(engine, min(found.entries, key=_dullness), delta)
         if wanted:
             raise AssumptionError(f"{entry_text(*wanted)} is blind: {found.blind[0].reason}")
     raise AssumptionError("every row is blind")
+
+
+def _dullness(entry: Entry) -> tuple[Any, ...]:
+    """An instructive entry has a short σ, and a switch that is not squeezed against the edge of its picture."""
+    off_centre = abs(2 * entry.q_crit - 1) if entry.q_crit.is_Rational else 0
+    return entry.q_crit == 1, entry.actual in (0, 1), len(entry.sigma), off_centre, len(str(entry.actual))
 
 
 def of_entry(engine: Engine, entry: Entry, delta: Fraction | None) -> Example:

@@ -31,7 +31,7 @@ _ONE_CALL = {False: 4096, True: 512}
 def contract(factors: list[Factor], keep: tuple[int, ...], sizes: Sequence[int], symbolic: bool) -> Array:
     """The product of the factors, summed over every variable not in `keep`, with axes in that order."""
     order, work, largest = quick_plan([factor[0] for factor in factors], sizes, keep)
-    if work > _WORTH_MORE_CARE * len(factors):
+    if work > _WORTH_MORE_CARE * len(factors) > 0:
         if not symbolic:
             factors, sizes = _trimmed(factors, keep, sizes)
         order, work, largest = careful_plan([factor[0] for factor in factors], sizes, keep)
@@ -80,7 +80,8 @@ def _in_one_call(bucket: list[Factor], variable: int, sizes: Sequence[int]) -> F
     wide, count = bound >= MACHINE_LIMIT, len(labels)
     if count == 1 or count + len(bucket) > 30 or len(bucket) * prod([sizes[v] for v in labels]) > _ONE_CALL[wide]:
         return None
-    return tuple(labels)[1:], np.einsum(*arguments, range(1, count), dtype=object if wide else None), bound
+    arguments.append(range(1, count))
+    return tuple(labels)[1:], np.einsum(*arguments, dtype=object) if wide else np.einsum(*arguments), bound
 
 
 def _refuse_if_large(largest: int, symbolic_work: int) -> None:

@@ -9,8 +9,8 @@ import sympy
 
 from exactcbn.algebra import terms
 from exactcbn.algebra.factoring import factored
-from exactcbn.algebra.ratios import Field
-from exactcbn.algebra.symbolic import relation, to_sympy
+from exactcbn.algebra.ratios import Field, Ratio
+from exactcbn.algebra.symbolic import from_sympy, of_ratio, relation, to_sympy
 from exactcbn.algebra.terms import Formula, Scalar, Term
 from exactcbn.errors import InputError
 from exactcbn.inference.engine import Engine
@@ -114,7 +114,7 @@ class Domain:
         ratio = factored(field.ratio(formula.args[0]))
         sign, value = (ratio.coefficient > 0) - (ratio.coefficient < 0), terms.total([Fraction(1)])
         for factor, exponent in ratio.factors.items():
-            term = field.term(factor)
+            term = from_sympy(of_ratio(field, Ratio(Fraction(1), {factor: 1})))  # nested, and so quick to evaluate
             side = next((s for s in (1, -1) if not self.possible(terms.compare(term * s, "<="))), 0)
             sign, value = (
                 (sign * side ** (exponent % 2), value) if side else (sign, value * terms.power(term, exponent))

@@ -78,7 +78,7 @@ class Evaluation(Lowering):
 
     def _check_weight(self, weight: Scalar, tree: t.Tree) -> None:
         if (number := constant(weight)) is None:
-            self.require(terms.compare(weight, ">="), tree, f"the weight {text(weight)} is negative")
+            self.require(terms.compare(weight, ">="), tree, f"the weight {text(weight)} is negative, so ")
         elif not 0 <= number <= 1:
             raise tree.error(f"the weight {text(number)} is outside [0, 1]")
 
@@ -145,7 +145,7 @@ class Evaluation(Lowering):
         for node in utilities:
             if node.table is not None and node.table.written:
                 for need in self.engine.entries(node).requirements:
-                    self.require(need.met, tree, f"in the table of {node.name}, {need.failure}")
+                    self.require(need.met, tree, f"in the table of {node.name}, {need.failure}, so ")
 
     def _ask(self, tree: t.Tree, method: Any, *arguments: Any, **how: Any) -> list[Scalar]:
         if self.deadline is not None and time.monotonic() > self.deadline:
@@ -184,8 +184,8 @@ class Evaluation(Lowering):
                 top = terms.total(weigh(given, node.name) for node in utilities)
             self._known[tree] = top, weigh(given) if observed else Fraction(1)
         top, bottom = self._known[tree]
-        failure = f"the probability of {', '.join(map(show, observed))} is 0, so {show(tree)} is undefined"
-        self.require(terms.compare(bottom, "!="), tree, failure)
+        cause = f"the probability of {', '.join(map(show, observed))} is 0, so "
+        self.require(terms.compare(bottom, "!="), tree, cause)
         return top * terms.power(bottom, -1)
 
     def _regret(self, tree: t.Regret, under: Mixture) -> Scalar:

@@ -119,6 +119,12 @@ class Scope:
         return [definition for name, definition in self.definitions.items() if name in found]
 
 
+def _as_written(node: t.Tree, bindings: Bindings) -> str | None:
+    """Nothing if it mentions a parameter or a bound name, which would mean nothing out of place."""
+    names = (symbol_name(show(part)) for part, _ in t.walk(node) if isinstance(part, t.Name | t.Word))
+    return show(node) if bindings.keys().isdisjoint(names) else None
+
+
 class _Expansion:
     def __init__(self, scope: Scope, root: t.Tree) -> None:
         self.scope, self.root, self.size = scope, root, 0
@@ -152,6 +158,13 @@ class _Expansion:
             case t.Is(variable, state):
                 return replace(node, variable=variable, state=self.state(state, bindings, depth))
         parts = {key: self.visit(part, bindings, depth) for key, part in vars(node).items()}
+        if isinstance(node, t.Probability | t.Expectation) and node.under:
+            parts["written"] = _as_written(node, bindings)
+        elif isinstance(node, t.Product):
+            parts["operands"] = tuple(
+                replace(new, written=_as_written(old, bindings)) if operator == "/" else new
+                for operator, old, new in zip(("*", *node.operators), node.operands, parts["operands"])
+            )
         return type(node)(**parts)
 
     def call(self, node: t.Tree, name: str, arguments: tuple[t.Tree, ...], bindings: Bindings, depth: int) -> t.Tree:

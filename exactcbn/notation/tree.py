@@ -34,6 +34,8 @@ class Spot:
 @dataclass(frozen=True)
 class Tree:
     at: Spot | None = field(default=None, compare=False, repr=False, kw_only=True)
+    written: str | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """For a term that may be undefined, its text before definitions were written out."""
 
     def error(self, message: str, kind: type[InputError] = InputError) -> InputError:
         return self.at.error(message, kind) if self.at else kind(message)

@@ -50,7 +50,7 @@ class Verdict:
     assumptions: tuple[str, ...]
     method: str
     witness: Mapping[str, Any] | None = None
-    undefined: str | None = None
+    undefined: Requirement | None = None
     clash: tuple[str, ...] = ()
     _point: Point | None = field(default=None, repr=False, compare=False)
     _theorem: Formula = field(default=True, repr=False, compare=False)
@@ -95,7 +95,7 @@ def _witnessed(kind: str, obligation: Obligation, goal: Formula, found: Outcome)
     wanted, names = terms.all_of([obligation.known, goal]), tuple(obligation.assumptions)
     point = Point.fromkeys(terms.variables(*obligation.unknowns.values()), Fraction(0)) | (found.point or {})
     point = shrink(wanted, point, time.monotonic() + _TIDYING_SECONDS)
-    failed = [need.failure for need in obligation.requirements if not holds_at(need.met, point)]
+    failed = [need for need in obligation.requirements if not holds_at(need.met, point)]
     shown = bool(failed) if kind == "undefined" else not failed and not holds_at(obligation.claim, point)
     if not (shown and holds_at(obligation.known, point)):
         return undecided(names, f"a witness from {found.method} failed its exact check")

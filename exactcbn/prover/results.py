@@ -68,7 +68,8 @@ class CheckedStep(Displayed):
         verdict, link = self.judgement, self.link
         optional = {
             "link": link and vars(link) | {"left": value_json(link.left), "right": value_json(link.right)},
-            "term": verdict.undefined,
+            "term": verdict.undefined and verdict.undefined.term,
+            "reason": verdict.undefined and verdict.undefined.failure,
             "clash": list(verdict.clash) if self.verdict == "vacuous" else None,
             "lemmas_not_proved": list(self.lemmas_not_proved) or None,
             "needed": None if self.needed is None else list(self.needed),

@@ -17,13 +17,15 @@ from exactcbn.render import document as d
 from exactcbn.render import models
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
+_ALIKE = "so an optimal agent answers alike in both."
+_SAME_GAPS = "every gap is the same in both."
 _AGREEMENT = {
-    "unmediated": "The decision acts on the world, and only differences between decisions show: every gap is the same in both.",
-    "domain-dependence": "One decision is optimal whatever happens, so an optimal agent answers alike in both.",
-    "generic-tables": "Where the changed row is used, equal rows downstream hide {name}, so every gap is the same in both.",
-    "generic-utility": "Where the changed row is used, no gap in the utility depends on {name}, so every gap is the same in both.",
-    "masking": "Where the changed row is used, the agent sees that one decision is dominant, so unmasked it answers alike in both.",
-    "local-interventions": "Under every mixture of hard interventions, every gap is the same in both.",
+    "unmediated": f"The decision acts on the world, and only differences between decisions show: {_SAME_GAPS}",
+    "domain-dependence": f"One decision is optimal whatever happens, {_ALIKE}",
+    "generic-tables": f"Where the changed row is used, equal rows downstream hide {{name}}, so {_SAME_GAPS}",
+    "generic-utility": f"Where the changed row is used, no gap in the utility depends on {{name}}, so {_SAME_GAPS}",
+    "masking": f"Where the changed row is used, the unmasked observations make one decision dominant, {_ALIKE}",
+    "local-interventions": f"Under every mixture of hard interventions, {_SAME_GAPS}",
     "mixtures": "Under each single local intervention, masked or not, the optimal decisions are the same in both.",
 }
 
@@ -33,7 +35,7 @@ def story(certificate: Certificate) -> d.Document:
     if name == "refutation":
         return d.Document(f"A counterexample to: {teller.case['step']}", list(teller.refutation()))
     told = teller.twins() if name in _AGREEMENT else getattr(teller, name.replace("-", "_"))()
-    ending = d.Paragraph([d.Strong(CATALOGUE[name].survives), " ", CATALOGUE[name].instead])
+    ending = d.Paragraph([d.Strong(CATALOGUE[name].survives), " ", *d.inline(CATALOGUE[name].instead)])
     return d.Document(f"Counterexample: {name}", [*teller.worlds(), *told, ending])
 
 
@@ -47,6 +49,9 @@ class _Teller:
     def say(self, template: str, **values: Any) -> d.Paragraph:
         # The facts are named as the symbols are, so they go by f_ in a template.
         return d.say(template, **{f"f_{key}": value for key, value in self.facts.items()} | values)
+
+    def chosen(self, names: list[str]) -> dict[str, Any]:
+        return d.chosen(self.model.the_decision().name, names)
 
     def mixture(self, source: Any) -> Mixture:
         parts = source if isinstance(source, list) else [{"weight": "1", "do": source}]
@@ -74,7 +79,9 @@ class _Teller:
         ]
         rows = rows if len(rows) <= 4 else [row for row in rows if row[1] != row[2]]
         yield self.say(
-            "The two worlds differ only in the table of {name}, over {states}:", name=name, states=", ".join(old.states)
+            "The worlds differ only in the table of {name}, whose states are {states}:",
+            name=name,
+            states=", ".join(old.states),
         )
         yield d.table(
             [*new.parents, "World 1", "World 2"], [[*k, d.joined(a), d.joined(b)] for k, a, b in rows], len(new.parents)
@@ -95,14 +102,12 @@ class _Teller:
             d.Curve([], [(_ZERO, -i * _ONE), (self.facts[key], -i * _ONE)], True)
             for i, key in enumerate(("first", "second"))
         ]
-        yield d.Plot([f"P({d.setting(event)})"], [], bars, y_ticks=[(_ZERO, "World 1"), (-_ONE, "World 2")])
+        yield d.Plot([f"probability of {d.setting(event)}"], [], bars, y_ticks=[(_ZERO, "World 1"), (-_ONE, "World 2")])
         if question := self.case.get("question"):
             seen = f"the context {d.setting(question['context'])}" if question["context"] else "no observation"
-            answers = dict(zip("ab", (" or ".join(answer) for answer in self.case["answers"])))
+            a, b = (d.joined([self.chosen([x])["a"] for x in answer], " or ") for answer in self.case["answers"])
             yield self.say(
-                "This tells them apart. With {seen}, the optimal decision is {a} in one and {b} in the other, under",
-                seen=seen,
-                **answers,
+                "With {seen}, {a} is optimal in one and {b} in the other under this mixture:", seen=seen, a=a, b=b
             )
             yield d.Equations([d.math(self.mixture(question["mixture"]))])
 
@@ -111,11 +116,11 @@ class _Teller:
         sigma, sigma_prime = (self.mixture(self.case[key]) for key in ("sigma", "sigma_prime"))
         yield d.Equations([d.formula("σ == a", a=sigma), d.formula("σ' == a", a=sigma_prime)])
         seen = f"In the context {d.setting(context)}, the" if (context := self.case.get("context")) else "The"
-        pair = dict(zip("ab", self.case["decisions"]))
         yield self.say(
-            "{seen} optimal decision changes from {a} to {b} at $q_crit == f_q_crit$, with $Δ0 == f_Delta0$ and $Q == f_Q$.",
+            "{seen} optimal decision changes from {a} to {b} at $q_crit == f_q_crit$, "
+            "with $Δ0 == f_Delta0$ and $Q == f_Q$.",
             seen=seen,
-            **pair,
+            **self.chosen(self.case["decisions"]),
         )
 
     def oracle(self) -> Iterator[d.Block]:
@@ -125,8 +130,10 @@ class _Teller:
         spans = list(pairwise([_ZERO, *[read_fraction(str(piece["until"])) for piece in pieces]]))
         yield self.say("This oracle's regret is never more than $δ == f_delta$:")
         answers = [
-            [*p] if len(p) == 1 else d.joined([d.inline("{a} with chance {b}", a=a, b=b) for a, b in p.items()])
-            for p in policies
+            d.joined(
+                [d.inline("{a}" + " with chance {p}" * (p < 1), p=p, **self.chosen([x])) for x, p in policy.items()]
+            )
+            for policy in policies
         ]
         yield d.table(
             [d.inline("from $q$"), "to", "it answers"], [[a, b, answer] for (a, b), answer in zip(spans, answers)], 2
@@ -136,7 +143,7 @@ class _Teller:
         reach = self.facts["delta"] / (self.facts["Delta0"] - self.facts["Q"])
         yield d.Plot(
             d.inline("$q$, the weight of $σ$"),
-            [f"chance of answering {second}"],
+            d.inline("chance of {a}", **self.chosen([second])),
             [d.Curve(["optimal"], optimal, broad=True), d.Curve(["this oracle"], steps)],
             models.marked(d.formula("q_crit"), crossing),
             (max(crossing - reach, _ZERO), min(crossing + reach, _ONE), d.inline("gap at most $δ$")),
@@ -144,16 +151,14 @@ class _Teller:
 
     def determinism(self) -> Iterator[d.Block]:
         yield from self.oracle()
-        yield self.say(
-            "Sampling $q$ uniformly gives $q̃ == f_q_tilde$ in the limit, and so $Q̃ == f_Q_tilde$. That breaks the bound:"
-        )
+        yield self.say("Sampling $q$ uniformly tends to $q̃ == f_q_tilde$, so $Q̃ == f_Q_tilde$. That breaks the bound:")
         yield d.Equations([d.formula("abs(Q - Q̃) == a > b == δ/q̃", a=self.facts["error"], b=self.facts["bound"])])
 
     def boundary_shape(self) -> Iterator[d.Block]:
         yield from self.oracle()
         yield self.say(
             "So {a} returns after {b} has appeared, and there is no one point at which it switches.",
-            **dict(zip("ab", self.case["decisions"])),
+            **self.chosen(self.case["decisions"]),
         )
 
     def fixed_context(self) -> Iterator[d.Block]:
@@ -162,13 +167,12 @@ class _Teller:
         wrong, right = "1/(1 - Q/Δ0) == x", "1/(1 - Q/(b*Δ0)) == y == q_crit"
         yield d.Equations([d.formula(text, x=self.facts["formula"], y=self.facts["q_crit"]) for text in (wrong, right)])
         sigma, sigma_prime = (self.mixture(self.case[key]) for key in ("sigma", "sigma_prime"))
-        yield models.envelope_plot(
-            lines(self.model._engine, sigma, sigma_prime, self.case["context"]), self.facts["q_crit"]
-        )
+        by_decision = lines(self.model._engine, sigma, sigma_prime, self.case["context"])
+        yield models.envelope_plot(self.model.the_decision().name, by_decision, self.facts["q_crit"])
 
     def uniform_regret(self) -> Iterator[d.Block]:
-        words = {"context": d.setting(self.case["context"]), "answer": self.case["answer"]}
-        yield self.say("The oracle is optimal, except that in the context {context} it answers {answer} under", **words)
+        words = {"context": d.setting(self.case["context"]), **self.chosen([self.case["answer"]])}
+        yield self.say("The oracle is optimal, except that in the context {context} it answers {a} under", **words)
         yield d.Equations([d.math(self.mixture(self.case["mixture"]))])
         yield self.say(
             "That context has probability $f_probability$. The regret is $f_regret$ overall, within $δ == f_delta$, "
@@ -186,8 +190,9 @@ class _Teller:
         held = {parent: self.case["held"][parent] for parent in self.model.nodes[name].parents}
         p = d.probability({name: self.case["states"][0]}, held)
         yield self.say(
-            "{suspect} is not a parent of {name}, and $p == f_entry$. An oracle with regret at most $δ == f_delta$ is asked for "
-            "$β'$, $β''$ and $Q$, and switches at these points. Each interval allows $δ/q̃$ for $Q$, and nothing for $β$.",
+            "{suspect} is not a parent of {name}, and $p == f_entry$. An oracle with regret at most $δ == f_delta$ "
+            "is asked for $β'$, $β''$ and $Q$, and switches at these points. "
+            "Each interval allows $δ/q̃$ for $Q$, and nothing for $β$.",
             suspect=suspect,
             name=name,
             p=p,

@@ -32,12 +32,13 @@ def _details(step: CheckedStep) -> Iterator[d.Inline]:
             "These cannot hold together: {names}.", names="; ".join(verdict.clash) or "the tables' own entries"
         )
     if verdict.undefined:
-        yield d.inline("At the witness, {why}.", why=verdict.undefined)
+        before, after = verdict.undefined.wording
+        yield d.inline("There {a}{term}{b}.", a=before, term=parse(verdict.undefined.term), b=after)
     if step.link:
         sides = {"a": _value(step.link.left), "b": _value(step.link.right)}
-        yield d.inline(
-            "The link {link} fails: its left side is {a}, and its right side {b}.", link=parse(step.link.claim), **sides
-        )
+        link = parse(step.link.claim)
+        lead = "There the" if link == parse(step.step.claim) else "There the link {link} fails: its"
+        yield d.inline(lead + " left side is {a}, and the right {b}.", link=link, **sides)
     if step.lemmas_not_proved:
         yield d.inline("Not proved, so not used: {names}.", names="; ".join(step.lemmas_not_proved))
     if step.needed is not None:
@@ -105,7 +106,7 @@ def _setting(steps: list[CheckedStep]) -> Iterator[d.Block]:
         yield d.say("Let {names} be real.", names=d.joined([t.Name(name) for name in diagram.symbols]))
     if definitions := diagram.scope.definitions.values():
         yield d.say("Define")
-        yield d.Equations([t.Chain((parse(x.head), x.body), ("==",)) for x in definitions])
+        yield d.Equations([t.Chain((parse(x.head), x.body), (":=",)) for x in definitions])
     used = steps[0].judgement.assumptions
     rows: list[list[Any]] = [[name, tree] for name, tree in diagram.assumptions.items() if name in used]
     rows += [[POSITIVE, "no generic chance entry is 0"]] * (diagram.has_generic_chance and POSITIVE in used)
@@ -128,12 +129,11 @@ def _step(step: CheckedStep, number: str, level: int) -> Iterator[d.Block]:
         "" if step.ok else f" It was expected to be {step.step.expect}.",
     ]
     witness = _witness(step)
-    for line in (*[_listed(witness)] * (0 < len(witness) <= _MOST_IN_A_LINE), *_details(step)):
+    shown = _listed(witness) if len(witness) <= _MOST_IN_A_LINE else ["A witness is in the table."]
+    for line in (*[shown] * bool(witness), *_details(step)):
         parts += [" ", *line]
     yield d.Paragraph(parts)
     if len(witness) > _MOST_IN_A_LINE:
         half = (len(witness) + 1) // 2
         padded: list[Any] = [*witness, ("", "")]
-        yield d.table(
-            ["witness", "value", "", "value"], [[*a, *b] for a, b in zip(padded[:half], padded[half:])], keys=0
-        )
+        yield d.table(["term", "value"] * 2, [[*a, *b] for a, b in zip(padded[:half], padded[half:])], keys=0)

@@ -81,7 +81,7 @@ class Plot:
     mark: tuple[Fraction, Inline] | None = None
     band: tuple[Fraction, Fraction, Inline] | None = None
     y_ticks: Sequence[tuple[Fraction, str]] = ()
-    note: str = ""
+    note: Inline = ()
 
 
 Block = Heading | Paragraph | Equations | Table | Graphs | Plot
@@ -105,6 +105,11 @@ def math(value: Any) -> t.Tree:
 
 def assignment(given: Mapping[str, str]) -> tuple[t.Is, ...]:
     return tuple(t.Is(literal(name), literal(state)) for name, state in given.items())
+
+
+def chosen(decision: str, names: Sequence[str]) -> dict[str, t.Tree]:
+    """`D=d` for a template's {a} and {b}. A bare name such as 1 or `leave` would be lost in a sentence."""
+    return {key: assignment({decision: name})[0] for key, name in zip("ab", names)}
 
 
 def probability(event: Mapping[str, str], given: Mapping[str, str] | None = None) -> t.Tree:

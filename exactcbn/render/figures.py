@@ -67,7 +67,7 @@ def to_figure(plot: d.Plot, extension: str) -> bytes:
         axes.annotate(_label(plot.mark[1]), (float(plot.mark[0]), top), (0, 5), textcoords="offset points", ha="center")
     if plot.y_ticks:
         axes.set_yticks([float(y) for y, _ in plot.y_ticks], [_label([label]) for _, label in plot.y_ticks])
-    x_label = _label(plot.x_label) + (f"\n{_label([plot.note])}" if plot.note else "")
+    x_label = _label(plot.x_label) + (f"\n{_label(plot.note)}" if plot.note else "")
     axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=x_label, ylabel=_label(plot.y_label))
     if legend:
         # matplotlib drops a label that begins with _, so each begins with a space.

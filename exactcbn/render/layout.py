@@ -10,7 +10,9 @@ import networkx as nx
 from exactcbn.render.document import Graph
 
 PAGE = (15.0, 17.0)
-_LAYER_GAP, _NODE_GAP, _SWEEPS = 0.95, 0.45, 12
+_LAYER_GAP, _NODE_GAP, _SWEEPS = 0.8, 0.45, 12
+_LEGIBLE = 1.6
+"""How many times smaller a diagram may be drawn."""
 Pair = tuple[float, float]
 
 
@@ -32,9 +34,9 @@ def _size(name: str, kind: str) -> Pair:
 
 
 def layout(graph: Graph, page: Pair = PAGE) -> Layout:
-    """Left to right, unless top to bottom fits the page better."""
+    """Left to right, unless that would be too small to read and top to bottom fits the page better."""
     options = [_layered(graph, along) for along in (0, 1)]
-    return min(options, key=lambda found: max(1, found.extent[0] / page[0], found.extent[1] / page[1]))
+    return min(options, key=lambda found: max(_LEGIBLE, found.extent[0] / page[0], found.extent[1] / page[1]))
 
 
 def _layered(graph: Graph, along: int) -> Layout:

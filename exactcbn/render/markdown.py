@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from exactcbn.notation.tree import Tree
 from exactcbn.render import document as d
 from exactcbn.render.tex_math import Typesetter, aligned, inline_math
 
@@ -25,15 +26,21 @@ def _text(text: str) -> str:
     )
 
 
+def _math(tex: str, display: bool) -> str:
+    """GitHub reads Markdown inside $…$, so a formula with an escaped sign in it gets GitHub's literal form."""
+    tex, literal = tex.replace("}_", "} _ "), re.search(r"\\[#$%&]", tex)
+    if display:
+        return f"```math\n{tex}\n```" if literal else f"$$\n{tex}\n$$"
+    return f"$`{tex}`$" if literal else f"${tex}$"
+
+
 def _inline(parts: d.Inline) -> str:
-    return "".join(
-        _text(p)
-        if isinstance(p, str)
-        else f"**{_text(p.text)}**"
-        if isinstance(p, d.Strong)
-        else f"${inline_math(p, True)}$"
-        for p in parts
-    )
+    def written(part: str | d.Strong | Tree) -> str:
+        if isinstance(part, Tree):
+            return _math(inline_math(part, True), False)
+        return _text(part) if isinstance(part, str) else f"**{_text(part.text)}**"
+
+    return "".join(map(written, parts))
 
 
 def to_markdown(document: d.Document) -> str:
@@ -50,7 +57,8 @@ def _block(block: d.Block) -> Iterator[str]:
         case d.Equations(trees):
             for i, tree in enumerate(trees):
                 lines = aligned(tree, True) or ["& " + Typesetter(True).tex(tree)]
-                yield from ("\n$$" if i else "$$", r"\begin{aligned}", " \\\\\n".join(lines), r"\end{aligned}", "$$")
+                body = " \\\\\n".join(lines)
+                yield "\n" * bool(i) + _math(f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}", True)
         case d.Table(header, rows):
             for row in (list(map(_inline, header)), ["---"] * len(header), *[map(_inline, row) for row in rows]):
                 yield f"| {' | '.join(row)} |"

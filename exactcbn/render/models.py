@@ -85,11 +85,13 @@ def marked(name: t.Tree, q: Fraction) -> tuple[Fraction, d.Inline]:
 
 
 def envelope_plot(
-    lines: Mapping[str, Any], q: Fraction | None, band: Any = None, note: str = "", **names: Any
+    decision: str, lines: Mapping[str, Any], q: Fraction | None, band: Any = None, note: d.Inline = (), **names: Any
 ) -> d.Plot:
     corners = [Fraction(0), *[end for end, _ in segments(lines)]]
     top = d.Curve(["upper envelope"], [(x, max(line.at(x) for line in lines.values())) for x in corners], broad=True)
-    curves = [d.Curve([name], [(Fraction(0), line.start), (Fraction(1), line.end)]) for name, line in lines.items()]
+    curves = [
+        d.Curve([f"{decision}={x}"], [(Fraction(0), start), (Fraction(1), end)]) for x, (start, end) in lines.items()
+    ]
     return d.Plot(
         d.inline("$q$, the weight of $σ$", **names),
         ["weighted expected utility"],

@@ -66,7 +66,8 @@ def _svg(graph: d.Graph) -> Iterator[str]:
     width, height = (round(size * _PIXELS) + 20 for size in placed.extent)
     yield (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-10 -10 {width} {height + 20 * bool(graph.label)}" '
-        f'width="{width}" style="max-width:100%" fill="none" stroke="currentColor" font-family="sans-serif" font-size="12">'
+        f'width="{width}" style="max-width:100%" fill="none" stroke="currentColor" '
+        'font-family="sans-serif" font-size="12">'
     )
     for (source, target), bends in placed.bends.items():
         route = [placed.centres[source], *bends, placed.centres[target]]

@@ -139,10 +139,9 @@ def recovery(found: "Recovery") -> d.Document:
     for heading, lines in sections.items():
         blocks += [d.Heading(heading), *_capped([[line] for line in lines])] if lines else []
     rows = [row for variable in variables.values() for row in variable.rows]
-    summary = f"{d.counted(len(found.edges), 'edge')} and {d.counted(len(rows), 'row')} ({sum(r.exact for r in rows):,} exact)"
-    summary += f", from {d.counted(found.queries, 'question')}" + f" and {found.reused:,} saved answers" * bool(
-        found.reused
-    )
+    exact, saved = sum(row.exact for row in rows), f" and {found.reused:,} saved answers" * bool(found.reused)
+    summary = f"{d.counted(len(found.edges), 'edge')} and {d.counted(len(rows), 'row')} ({exact:,} exact)"
+    summary += f", from {d.counted(found.queries, 'question')}{saved}"
     blocks.append(d.Paragraph([summary + "." + " The budget ran out, so this is partial." * (not found.finished)]))
     return d.Document("", [*blocks, *_comparison(found)])
 

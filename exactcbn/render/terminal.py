@@ -58,7 +58,7 @@ def _block(block: d.Block, console: Console) -> None:
                     words = [
                         graph.label and f"{graph.label}:",
                         name,
-                        f"({kind})" * (kind != "chance"),
+                        f"({kind})" * (kind not in ("chance", name)),
                         parents and f"← {parents}",
                     ]
                     console.print(_text(["    " + " ".join(filter(None, words))]), soft_wrap=True)

@@ -11,7 +11,7 @@ LINE = 66
 """The width of a line of displayed mathematics, in the units of `width`, which are about one letter."""
 _STACKABLE = 40
 _OPERATORS = {
-    "==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "+": "+", "-": "-",
+    "==": "=", ":=": ":=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "+": "+", "-": "-",
     "and": r"\ \text{and}\ ", "or": r"\ \text{or}\ ", "implies": r"\implies",
 }  # fmt: skip
 _PRODUCT = precedence(t.Product((), ()))
@@ -43,9 +43,9 @@ class Typesetter:
     Without `stacks` even a short fraction is written with a slash.
     """
 
-    def __init__(self, mathjax: bool = False, flowing: bool = False, stacks: bool = True) -> None:
+    def __init__(self, mathjax: bool = False, flowing: bool = False, stacks: bool = True, breaks: bool = True) -> None:
         self.mathjax, self.flowing, self.stacks = mathjax, flowing, stacks
-        self.gap = r"\allowbreak " if flowing and not mathjax else ""
+        self.gap = r"\allowbreak " if flowing and breaks and not mathjax else ""
 
     def operator(self, name: str) -> str:
         return {"<": r"\lt", ">": r"\gt"}[name] if self.mathjax and name in ("<", ">") else _OPERATORS[name]
@@ -59,7 +59,10 @@ class Typesetter:
         return f", {self.gap}".join(map(self.tex, trees))
 
     def tex(self, tree: t.Tree, least: int = 0) -> str:
-        return self.fenced(self._tex(tree)) if precedence(tree) < least else self._tex(tree)
+        if precedence(tree) >= least:
+            return self._tex(tree)
+        fenced = self.fenced(self._tex(tree))
+        return f"{{{fenced}}}" if self.gap and width(tree) <= _STACKABLE // 3 else fenced
 
     def _tex(self, tree: t.Tree) -> str:
         match tree:
@@ -90,6 +93,8 @@ class Typesetter:
             case t.Over(function, bound, variable, body):
                 index = rf"{symbol(bound, self.mathjax)} \in {self.tex(variable)}"
                 return rf"\{function}_{{{index}}} {self.tex(body, _PRODUCT)}"
+        if self.gap and width(tree) <= _STACKABLE:  # braces keep a short term on one line
+            return "{" + Typesetter(self.mathjax, True, self.stacks, breaks=False)._about_a_model(tree) + "}"
         return self._about_a_model(tree)
 
     def _about_a_model(self, tree: t.Tree) -> str:
@@ -106,7 +111,8 @@ class Typesetter:
             case t.Probability(event, given, under):
                 return f"P({self.listed(event)}{self._conditions(given, under)})"
             case t.Expectation(utilities, given, under):
-                return rf"\mathbb{{E}}\lbrack {' + '.join(map(self.tex, utilities))}{self._conditions(given, under)}\rbrack"
+                summed = " + ".join(map(self.tex, utilities))
+                return rf"\mathbb{{E}}\lbrack {summed}{self._conditions(given, under)}\rbrack"
         assert isinstance(tree, t.Regret)
         return rf"\mathrm{{regret}}({symbol(tree.policy.text, self.mathjax)}{self._conditions((), tree.under)})"
 
@@ -143,7 +149,7 @@ class Typesetter:
                 tex = self.tex(factor, _PRODUCT + (self.flowing and i > 0))
             # A dot where side by side would read as one number or name, or as a call.
             dot = re.match(r"[\d.]|\\frac\{\d", tex) or "/" in result[-30:] or r"\mathit" in result[-20:] + tex[:8]
-            result += (r" \cdot " if dot else f" {self.gap}") * bool(result) + tex
+            result += (r" \cdot " if dot else " " + self.gap * (len(tex) > 20)) * bool(result) + tex
         return result
 
     def pieces(self, tree: t.Series, room: int | None) -> Iterator[tuple[str, int]]:

@@ -18,7 +18,8 @@ _SPELLED = {command[1:] for command in _LETTERS.values() if len(command) > 1}
 _SIGNS = {
     "′": "{}'", "″": "{}''", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "→": r"\to", "←": r"\gets", "−": "-",
     "×": r"\times", "·": r"\cdot", "≈": r"\approx", "∞": r"\infty", "∈": r"\in", "±": r"\pm", "°": r"{}^\circ",
-    "√": r"\surd", "∑": r"\Sigma", "∫": r"\int", "∆": r"\Delta", "½": r"\tfrac12", "¹": "{}^1", "²": "{}^2", "³": "{}^3",
+    "√": r"\surd", "∑": r"\Sigma", "∫": r"\int", "∆": r"\Delta", "½": r"\tfrac12",
+    "¹": "{}^1", "²": "{}^2", "³": "{}^3",
 } | {chr(0x2080 + n): f"{{}}_{n}" for n in range(10)}  # fmt: skip
 _TEXT = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
@@ -40,7 +41,8 @@ _MATH_ACCENTS = {
 _MATHJAX = {
     "\\": r"\backslash ", "{": r"\lbrace ", "}": r"\rbrace ", "<": r"{\lt}", ">": r"{\gt}", "|": r"\vert ",
     "*": r"{\ast}", "~": r"{\sim}", "^": r"{\wedge}", "`": r"\grave{}", "[": r"\lbrack ", "]": r"\rbrack ",
-} | {c: "\\" + c for c in "#$%&_"}  # fmt: skip
+    "_": r"\underline{\ }",
+} | {c: "\\" + c for c in "#$%&"}  # fmt: skip
 _told: set[str] = set()
 
 

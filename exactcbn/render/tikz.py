@@ -27,7 +27,8 @@ def diagram(graph: Graph, share: float) -> list[str]:
     scale = min(1, 400 / max(placed.extent))
     lines = [
         rf"\begin{{adjustbox}}{{max totalsize={{{share:.2f}\linewidth}}{{0.7\textheight}}, valign=c}}",
-        rf"\begin{{tikzpicture}}[>={{Stealth[length=2mm]}}, semithick, font=\small, scale={scale:.3f}, transform shape]",
+        r"\begin{tikzpicture}[>={Stealth[length=2mm]}, semithick, font=\small,",
+        f"  scale={scale:.3f}, transform shape]",
     ]
     for name, kind in graph.kinds.items():
         (x, y), (width, height) = placed.centres[name], placed.sizes[name]
@@ -75,7 +76,7 @@ def axis(plot: Plot) -> list[str]:
     if plot.band:
         low, high = float(plot.band[0]), float(plot.band[1])
         corners = [(low, bottom), (high, bottom), (high, top), (low, top)]
-        draw(f"draw=none, fill={_colour(BAND)}, area legend", corners, plot.band[2], " -- cycle")
+        draw(f"area legend, draw={_colour(BAND)}, fill={_colour(BAND)}", corners, plot.band[2], " -- cycle")
     for curve, style in styled(plot):
         dashes = " ".join(f"{'off' if i % 2 else 'on'} {length}pt" for i, length in enumerate(style.dashes))
         pen = f"color={_colour(style.colour)}, line width={style.thickness}pt" + f", dash pattern={dashes}" * bool(
@@ -91,4 +92,4 @@ def axis(plot: Plot) -> list[str]:
             f" node[above] {{{tex(plot.mark[1])}}}",
         )
     lines += [r"\end{axis}", r"\end{tikzpicture}", r"\end{adjustbox}"]
-    return lines + ([rf"\par{{\small {escaped(plot.note)}\par}}"] if plot.note else [])
+    return lines + ([rf"\par{{\small {tex(plot.note)}\par}}"] if plot.note else [])

@@ -15,7 +15,8 @@ from exactcbn.notation import tree as t
 from exactcbn.render import document as d
 from exactcbn.render import models
 
-_STAND_INS = {"q": "w", "Q": "R", "δ": "ε"}
+_STAND_INS = {"q": "w", "Q": "R", "δ": "ε", "θ": "φ"}
+_LONG_ENTRY = 24
 _BRIEF = 60
 """A value longer than this is written out once, and goes by its name after that."""
 
@@ -80,11 +81,10 @@ class _Writer:
         yield self.say("The agent faces $q*σ + (1 - q)*σ'$, where")
         yield self.equations("σ == a", "σ' == b", a=example.sigma, b=example.sigma_prime)
         masked = " Its other observations are masked." * (len(example.context) < len(decision.parents))
-        if example.context:
-            seen = f"It sees {d.setting(example.context)}.{masked} Each decision's expected utility, times the probability of that context,"
-        else:
-            seen = "Its observations are masked. " * bool(masked) + "Each decision's expected utility"
-        yield self.say("{seen} is a line in $q$:", seen=seen)
+        seen = f"It sees {d.setting(example.context)}.{masked} " if example.context else ""
+        seen = seen or "Its observations are masked. " * bool(masked)
+        weighted = ", times the probability of that context," * bool(example.context)
+        yield self.say("{seen}Each decision's expected utility{w} is a line in $q$:", seen=seen, w=weighted)
         q = d.formula("q", **self.names)
         yield d.Equations(
             [d.formula("a == b", a=models.stake(name, q), b=_line(line, q)) for name, line in example.lines.items()]
@@ -99,20 +99,17 @@ class _Writer:
         lines = {
             name: type(line)(*[terms.substitute(end, point) for end in line]) for name, line in example.lines.items()
         }
-        used = {
-            name: point[name]
-            for name in point
-            if name in terms.variables(*[e for x in example.lines.values() for e in x])
-        }
-        values = ", ".join(f"{name} = {text(value)}" for name, value in used.items())
-        note = used and (f"Drawn for {values}." if len(values) <= _BRIEF else "Drawn for one choice of the symbols.")
+        used = terms.variables(*[end for line in example.lines.values() for end in line])
+        values = d.joined([d.formula("a == b", a=to_sympy(terms.variable(name)), b=point[name]) for name in used])
+        brief = len(d.plain(values)) <= _BRIEF
+        note = d.inline("Drawn for {x}.", x=values if brief else "one choice of the symbols") if used else ()
         q: Any = None
         band: Any = None
         if example.pair:
             start, end = lines[example.pair[0]].minus(lines[example.pair[1]])
             q = start / (start - end)
             band = example.delta and [(start + side * example.delta) / (start - end) for side in (-1, 1)]
-        return models.envelope_plot(lines, q, band or None, note or "", **self.names)
+        return models.envelope_plot(self.model.the_decision().name, lines, q, band or None, note, **self.names)
 
     def switch(self) -> Iterator[d.Block]:
         example = self.example
@@ -127,9 +124,9 @@ class _Writer:
             ]
             yield self.say("The optimal decision can change at these points. The last is worked through.")
             yield d.table([d.formula("q", **self.names), "from", "to", "when"][: len(rows[0])], rows)
-        gap, (first, second) = example.gap, example.pair
-        start, end, q = (self.brief(gap.start, "Δ0"), self.brief(gap.end, "Q"), self.brief(example.q_crit, "q_crit"))
-        yield self.say("The lead of {a} over {b} is $Δ0$ under $σ'$, and $Q$ under $σ$:", a=first, b=second)
+        gap, pair = example.gap, d.chosen(self.model.the_decision().name, example.pair)
+        start, end = self.brief(gap.start, "Δ0"), self.brief(gap.end, "Q")
+        yield self.say("The lead of {a} over {b} is $Δ0$ under $σ'$, and $Q$ under $σ$:", **pair)
         stakes = {f"{letter}{i}": models.stake(name, i) for letter, name in zip("ab", example.pair) for i in (0, 1)}
         yield self.equations("Δ0 == a0 - b0 == x", "Q == a1 - b1 == y", x=gap.start, y=gap.end, **stakes)
         yield self.say(
@@ -141,12 +138,13 @@ class _Writer:
             yield d.Equations([d.math(example.when)])
         yield self.say("An observer who knows the utility and finds this switch learns")
         shown = (
-            "Q == Δ0*(1 - 1/q_crit) == x*(1 - 1/a) == y"
-            if example.q_crit.is_Rational
-            else "Q == Δ0*(1 - 1/q_crit) == y"
+            "Q == Δ0*(1 - 1/q_crit) == x*(1 - a) == y" if example.q_crit.is_Rational else "Q == Δ0*(1 - 1/q_crit) == y"
         )
         yield self.equations(
-            shown.removesuffix(" == y") if end == d.formula("Q", **self.names) else shown, x=start, a=q, y=end
+            shown.removesuffix(" == y") if end == d.formula("Q", **self.names) else shown,
+            x=start,
+            a=1 / example.q_crit,
+            y=end,
         )
         yield from self.entry(end)
         yield from self.bound()
@@ -158,10 +156,15 @@ class _Writer:
             yield self.say("Under this $σ$, $Q$ depends on several entries at once, so it gives none of them alone.")
             return
         p, (high, low) = d.probability({reading.variable: reading.state}, reading.given), reading.beta
-        what = {"name": reading.variable, "state": reading.state}
-        yield self.say("If {name} were certain to be {state}, $Q$ would be $β'$; if certain not to be, $β''$.", **what)
-        yield self.say("Both follow from the utility and the tables downstream of {name}:", **what)
+        yield self.say(
+            "If {a} were certain, $Q$ would be $β'$; if it were impossible, $β''$. "
+            "Both follow from the utility and the tables downstream:",
+            **d.chosen(reading.variable, [reading.state]),
+        )
         yield self.equations("β' == a", "β'' == b", a=high, b=low)
+        if len(d.plain([p])) > _LONG_ENTRY:
+            yield self.say("Write $θ$ for {p}.", p=p)
+            p = d.formula("θ", **self.names)
         yield self.say(
             "Since $Q == p*β' + (1 - p)*β''$"
             + ("," if high.is_Rational and low.is_Rational else ", wherever $β' != β''$,"),
@@ -180,10 +183,11 @@ class _Writer:
             return
         yield d.Heading("With regret")
         yield self.say(
-            "An agent with regret at most $δ == x$ may switch at any $q̃$ with $abs(q̃*Q + (1 - q̃)*Δ0) <= δ$.",
+            "An agent with regret at most $δ == x$ may switch at any $q̃$ with $abs(q̃*Q + (1 - q̃)*Δ0) <= δ$. "
+            "The estimate $Q̃ == Δ0*(1 - 1/q̃)$ then obeys $abs(Q - Q̃) <= δ/q̃$. At the ends of that range:",
             x=example.delta,
         )
-        yield self.say("The estimate $Q̃ == Δ0*(1 - 1/q̃)$ then obeys $abs(Q - Q̃) <= δ/q̃$. At the ends of that range:")
+
         if example.q_crit.is_Rational and all(bound.q_tilde.is_Rational for bound in example.bounds):
             header = [d.formula(name, **self.names) for name in ("q̃", "Q̃", "abs(Q - Q̃)", "δ/q̃")]
             yield d.table(header, [[b.q_tilde, b.Q_tilde, b.error, b.bound] for b in example.bounds])

@@ -71,7 +71,7 @@ def run_world(design: Design, number: int) -> list[dict[str, str]]:
         found = recover(task, simulated(world._engine, temperament), Options(delta, seed=seed), None, silent)
         truth = comparison.compare(found, world)
         errors: list[Fraction] = [
-            abs(sum(map(fraction, row.p[state])) / 2 - fraction(p))
+            abs(fraction(sum(row.p[state]) / 2 - p))
             for name, variable in found.variables.items()
             for row in variable.rows
             for state, p in comparison.true_row(world, found, name, row).items()

@@ -45,7 +45,9 @@ def measured(*arguments, status=0, module=True):
     with tempfile.NamedTemporaryFile("r") as peak:
         command = [sys.executable, *(["-m", "exactcbn"] if module else []), *map(str, arguments)]
         started = time.perf_counter()
-        done = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, peak.name, *command], capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", LAUNCHER, peak.name, *command], capture_output=True, text=True
+        )
         seconds = time.perf_counter() - started
         assert done.returncode == status, done.stdout[-2000:] + done.stderr[-2000:]
         return Run(seconds, int(peak.read()) / 1024, done.stdout)

@@ -125,6 +125,7 @@ def run():
             _, targets, evidence = workload(model, True)
             script.write_text(
                 f"import exactcbn\nmodel = exactcbn.load({str(NETWORKS / f'{name}.bif.gz')!r})\n"
-                f"for target in {targets}:\n    model.distribution(target)\n    model.distribution(target, {evidence})\n"
+                f"for target in {targets}:\n"
+                f"    model.distribution(target), model.distribution(target, {evidence})\n"
             )
             yield Figure(f"{name}, peak memory", measured(script, module=False).megabytes, "MB")

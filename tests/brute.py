@@ -79,7 +79,9 @@ def agent(model, delta, choose):
     """An agent for `recover`. `choose` gets each decision's regret and δ, and gives a policy."""
 
     def answer(question):
-        values = stakes(model, [(Fraction(part["weight"]), part["do"]) for part in question["mixture"]], question["context"])
+        values = stakes(
+            model, [(Fraction(part["weight"]), part["do"]) for part in question["mixture"]], question["context"]
+        )
         return choose({d: max(values.values()) - value for d, value in values.items()}, delta)
 
     return answer

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import pairwise
 
 import brute
 import pytest
@@ -50,7 +51,10 @@ def test_solve_equals_enumeration_with_every_tie(question):
 @given(questions(), st.data())
 def test_regret_equals_enumeration(question, data):
     model, sigma, _, context = question
-    rows = {tuple(x.values()): data.draw(strategies.distributions(len(model.states("D")))) for x in brute.contexts(model, list(context))}
+    rows = {
+        tuple(x.values()): data.draw(strategies.distributions(len(model.states("D"))))
+        for x in brute.contexts(model, list(context))
+    }
     model, regret = Model(*model.parts, Policy("π", parents=list(context), table=rows)), 0
     for key, row in rows.items():
         stakes = brute.stakes(model, brute.mixture(sigma), dict(zip(context, key))).values()
@@ -82,7 +86,7 @@ def test_switches_are_the_corners_of_the_envelope(question):
     start, end = (brute.stakes(model, mixture, context) for mixture in both)
     gaps = [(start[a] - start[b], end[a] - end[b]) for a in start for b in start]
     points = sorted({Fraction(0), Fraction(1), *[x / (x - y) for x, y in gaps if x > 0 > y]})
-    middles = [(a + b) / 2 for a, b in zip(points, points[1:])]
+    middles = [(a + b) / 2 for a, b in pairwise(points)]
     tops = [brute.best({d: q * end[d] + (1 - q) * start[d] for d in start}) for q in middles]
     corners = [(q, a, b) for q, a, b in zip(points[1:], tops, tops[1:]) if a != b]
     assert [(exact(s.q), s.below, s.above) for s in model.qcrit(sigma, sigma_prime, context=context)] == corners
@@ -92,7 +96,10 @@ def test_switches_are_the_corners_of_the_envelope(question):
     ("arguments", "expected"),
     [
         (["query", "umbrella.toml", "P(Rain=yes | Forecast=wet)"], {"value": "27/41"}),
-        (["query", "umbrella.toml", "P(Forecast=wet; 1/3*do(Rain={no: yes, yes: no}) + 2/3*do())"], {"value": "151/300"}),
+        (
+            ["query", "umbrella.toml", "P(Forecast=wet; 1/3*do(Rain={no: yes, yes: no}) + 2/3*do())"],
+            {"value": "151/300"},
+        ),
         (
             ["qcrit", "umbrella.toml", "do()", "do(Rain=no)"],
             {"switches": [{"q": "50/57", "below": ["leave"], "above": ["take"]}]},
@@ -119,7 +126,12 @@ def test_the_umbrellas_policy(cli):
 CONFOUNDED = Model(
     Chance("Z", [0, 1], table=["1/4", "3/4"]),
     Chance("X", [0, 1], parents=["Z"], table={0: ["1/3", "2/3"], 1: ["4/5", "1/5"]}),
-    Chance("Y", [0, 1], parents=["Z", "X"], table={0: {0: [1, 0], 1: ["1/2", "1/2"]}, 1: {0: ["1/3", "2/3"], 1: ["1/10", "9/10"]}}),
+    Chance(
+        "Y",
+        [0, 1],
+        parents=["Z", "X"],
+        table={0: {0: [1, 0], 1: ["1/2", "1/2"]}, 1: {0: ["1/3", "2/3"], 1: ["1/10", "9/10"]}},
+    ),
 )
 
 

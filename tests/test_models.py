@@ -46,7 +46,9 @@ def test_a_float_is_refused():
 
 
 def test_zero_means_the_state_zero():
-    model = Model(Chance("X", [0, 1], table=["1/3", "2/3"]), Chance("Y", [0, 1], parents=["X"], table={0: [1, 0], "1": [0, 1]}))
+    model = Model(
+        Chance("X", [0, 1], table=["1/3", "2/3"]), Chance("Y", [0, 1], parents=["X"], table={0: [1, 0], "1": [0, 1]})
+    )
     assert model.distribution("X", given={"Y": 0}) == {"0": 1, "1": 0}
 
 

@@ -21,7 +21,7 @@ from exactcbn.identification.routes import Route, Stage
 from exactcbn.identification.verification import Blind, Entry, Verification
 from exactcbn.inference.domain import Domain
 from exactcbn.inference.engine import Engine
-from exactcbn.inference.envelope import Line, q_crit
+from exactcbn.inference.envelope import Line, q_crit, segments
 from exactcbn.model.interventions import Do, Mixture, Setting, drawn
 from exactcbn.progress import Progress, silent
 
@@ -238,16 +238,7 @@ class _Construction:
 
 def _ties(lines: list[Line]) -> Iterator[tuple[tuple[int, int], bool]]:
     """Pairs that are optimal where they cross, the first ahead at q = 0, and whether that is short of q = 1."""
-    numeric: list[Any] = lines
-    q, crossings = Fraction(0), []
-    while q < 1:  # along the envelope, from one corner to the next
-        top = max(numeric, key=lambda line: (line.at(q), line.end))
-        later: list[Any] = [
-            q_crit(top.minus(line)) for line in numeric if line.end >= top.end and line.start < top.start
-        ]
-        if not later:
-            break
-        q = min(later)
-        tied = [d for d, line in enumerate(numeric) if line.at(q) == top.at(q)]
-        crossings += [((a, b), q < 1) for a, b in permutations(tied, 2) if numeric[a].start > numeric[b].start]
-    return reversed(crossings)
+    numeric: dict[int, Any] = dict(enumerate(lines))
+    for q, top in reversed(segments(numeric)):
+        tied = [d for d, line in reversed(numeric.items()) if line.at(q) == numeric[top].at(q)]
+        yield from (((a, b), q < 1) for a, b in permutations(tied, 2) if numeric[a].start > numeric[b].start)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import sympy
 
@@ -22,6 +22,8 @@ from exactcbn.inference.domain import Domain
 from exactcbn.inference.engine import Engine
 from exactcbn.model.interventions import Mixture
 from exactcbn.notation.printer import assignment_text
+
+D = TypeVar("D")
 
 
 class Line(NamedTuple):
@@ -73,9 +75,9 @@ def lines(engine: Engine, sigma: Mixture, sigma_prime: Mixture, context: Mapping
     return dict(zip(decision.states, map(Line, starts, ends)))
 
 
-def segments(by_decision: Mapping[str, Line]) -> list[tuple[Fraction, str]]:
+def segments(by_decision: Mapping[D, Line]) -> list[tuple[Fraction, D]]:
     """The upper envelope of numeric lines, as each optimal decision with the q at which it stops being so."""
-    numeric: Mapping[str, Any] = by_decision
+    numeric: Mapping[D, Any] = by_decision
     q, found = Fraction(0), []
     while q < 1:
         top = max(numeric, key=lambda d: (numeric[d].at(q), numeric[d].end))

@@ -3,6 +3,7 @@
 import json
 import re
 from fractions import Fraction
+from functools import cache
 from itertools import product
 
 import networkx as nx
@@ -78,10 +79,14 @@ def mixture(text):
 def agent(model, delta, choose):
     """An agent for `recover`. `choose` gets each decision's regret and δ, and gives a policy."""
 
+    @cache
+    def part(do, context):
+        return stakes(model, [(1, json.loads(do))], dict(context))
+
     def answer(question):
-        values = stakes(
-            model, [(Fraction(part["weight"]), part["do"]) for part in question["mixture"]], question["context"]
-        )
+        context = tuple(question["context"].items())
+        parts = [(Fraction(x["weight"]), part(json.dumps(x["do"]), context)) for x in question["mixture"]]
+        values = {d: sum(weight * own[d] for weight, own in parts) for d in parts[0][1]}
         return choose({d: max(values.values()) - value for d, value in values.items()}, delta)
 
     return answer

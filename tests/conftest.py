@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,3 +98,28 @@ def guessing(data):
 @pytest.fixture
 def umbrella():
     return exactcbn.load(EXAMPLES / "umbrella.toml")
+
+
+def eventually(condition):
+    """Wait for another process. The deadline only keeps a failure from hanging."""
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def _status(pid):
+    """A process's state and parent, on Linux."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return ["Z", ""]
+
+
+def running(pid):
+    return _status(pid)[0] != "Z"
+
+
+def children(pid):
+    return [int(path.name) for path in Path("/proc").glob("[0-9]*") if _status(path.name)[1] == str(pid)]

@@ -119,10 +119,13 @@ class Scope:
         return [definition for name, definition in self.definitions.items() if name in found]
 
 
+def _mentioned(node: t.Tree) -> set[str]:
+    return {symbol_name(show(part)) for part, _ in t.walk(node) if isinstance(part, t.Name | t.Word)}
+
+
 def _as_written(node: t.Tree, bindings: Bindings) -> str | None:
     """Nothing if it mentions a parameter or a bound name, which would mean nothing out of place."""
-    names = (symbol_name(show(part)) for part, _ in t.walk(node) if isinstance(part, t.Name | t.Word))
-    return show(node) if bindings.keys().isdisjoint(names) else None
+    return show(node) if bindings.keys().isdisjoint(_mentioned(node)) else None
 
 
 class _Expansion:
@@ -174,11 +177,20 @@ class _Expansion:
         if not arguments:
             return body
         # An argument that the body ignores was still written, so its denominators still count.
-        read = {part.name for part, _ in t.walk(definition.body) if isinstance(part, t.Name)}
-        ignored = [a for p, a in zip(definition.parameters, arguments) if p not in read and any(t.children(a))]
+        read = _mentioned(definition.body)
+        ignored = [a for p, a in zip(definition.parameters, arguments) if p not in read and self.has_parts(a, bindings)]
         if ignored:
             return t.Call("", (body, *self.visit(tuple(ignored), bindings, depth)), at=node.at)
         return body
+
+    def has_parts(self, node: t.Tree, bindings: Bindings) -> bool:
+        """A lone name may be a state, which cannot be written out."""
+        if not isinstance(node, t.Name):
+            return any(t.children(node))
+        meaning = bindings.get(node.name)
+        if isinstance(meaning, _Argument):
+            return self.has_parts(meaning.tree, meaning.bindings)
+        return meaning is None and node.name in self.scope.definitions
 
     def over(self, node: t.Over, bindings: Bindings, depth: int) -> t.Tree:
         try:

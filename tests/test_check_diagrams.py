@@ -1,0 +1,79 @@
+"""Claims about all tables of a diagram, on textbook graphs."""
+
+import brute
+import pytest
+
+import exactcbn
+from exactcbn import Chance, Decision, Derivation, Model, Policy, Step, Utility
+
+BACK_DOOR = "sum(z in Z: P(Y=1 | X=1, Z=z)*P(Z=z))"
+FRONT_DOOR = "sum(m in M: P(M=m | X=1)*sum(x in X: P(Y=1 | M=m, X=x)*P(X=x)))"
+NAPKIN = "sum(w in W: P(Y=1, X=1 | Z=0, W=w)*P(W=w))/sum(w in W: P(X=1 | Z=0, W=w)*P(W=w))"
+
+
+def diagram(edges, states=2):
+    """From edges such as "ZX XY". A and B are the hidden confounders."""
+    pairs = edges.split()
+    names = dict.fromkeys("".join(pairs))
+    return Model(*[Chance(name, range(states), parents=[a for a, b in pairs if b == name]) for name in names])
+
+
+def judged(model, claim, **options):
+    return exactcbn.check(Derivation(model, [Step("s", claim)]), timeout=120, **options)["s"]
+
+
+@pytest.mark.parametrize(
+    ("edges", "formula", "states"),
+    [
+        pytest.param("ZX ZY XY", BACK_DOOR, 2, id="back door"),
+        pytest.param("AX AY XM MY", FRONT_DOOR, 2, id="front door"),
+        pytest.param("AX AY XM MY", FRONT_DOOR, 3, id="front door, three states"),
+        pytest.param("AW AX BW BY WZ ZX XY", NAPKIN, 2, id="napkin"),
+    ],
+)
+def test_a_formula_is_proved_on_its_graph(edges, formula, states):
+    step = judged(diagram(edges, states), f"P(Y=1 | do(X=1)) == {formula}")
+    assert (step.verdict, step.judgement.assumptions) == ("proved", ("positive",))
+
+
+@pytest.mark.parametrize(
+    ("edges", "formula", "states"),
+    [
+        pytest.param("AX AZ BZ BY XY", BACK_DOOR, 2, id="M-bias"),
+        pytest.param("AX AY XM MY AM", FRONT_DOOR, 2, id="confounded mediator"),
+        pytest.param("AX AY XM MY AM", FRONT_DOOR, 3, id="confounded mediator, three states"),
+        pytest.param("AW AX BW BY WZ ZX XY AY", NAPKIN, 2, id="napkin with one more confounder"),
+    ],
+)
+def test_a_formula_is_refuted_with_tables_where_it_fails(edges, formula, states):
+    step = judged(diagram(edges, states), f"P(Y=1 | do(X=1)) == {formula}")
+    world = exactcbn.witness_model(step)
+    assert step.verdict == "refuted" and all(p > 0 for node in world.chance for p in node.table.entries)
+    assert brute.probability(world, [(1, {"X": "1"})], {"Y": "1"}) == brute.exact(step.link.left)
+    assert world.query(formula) == step.link.right != step.link.left
+
+
+def test_positive_is_an_assumption_like_any_other():
+    model, claim = diagram("ZX ZY XY"), f"P(Y=1 | do(X=1)) == {BACK_DOOR}"
+    assert judged(model, claim, needed=True).needed == ("positive",)
+    dropped = judged(model, claim, drop=["positive"])
+    assert dropped.verdict == "undefined" and 0 in dropped.witness.values()
+    assert "P(X=1 | do(Z=0))" in dropped.witness
+
+
+def test_claims_about_all_policies_and_utilities():
+    model = Model(
+        Chance("Z", [0, 1]), Decision("D", [0, 1], parents=["Z"]), Utility("U", parents=["Z", "D"]), Policy("π")
+    )
+    assert judged(model, "regret(π) >= 0").verdict == "proved"
+    assert judged(model, "E[U | follow(π)] <= max(d in D: E[U | do(D=d)])").verdict == "refuted"
+
+
+def test_a_negative_weight_makes_a_term_undefined():
+    model = Model(Chance("X", [0, 1]), symbols=["q"])
+    step = judged(model, "P(X=1; q*do(X=1) + (1 - q)*do(X=0)) == q")
+    assert step.verdict == "undefined" and not 0 <= step.witness["q"] <= 1
+
+
+def test_symbolic_entries_lie_between_zero_and_one():
+    assert judged(Model(Chance("X", [0, 1], table=["1 - p", "p"]), symbols=["p"]), "0 <= p <= 1").verdict == "proved"

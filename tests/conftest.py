@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,6 +99,16 @@ def guessing(data):
 @pytest.fixture
 def umbrella():
     return exactcbn.load(EXAMPLES / "umbrella.toml")
+
+
+@pytest.fixture(scope="session")
+def ledger():
+    return exactcbn.check(timeout=120)
+
+
+@cache
+def found(name):
+    return exactcbn.counterexample(name)
 
 
 def eventually(condition):

@@ -158,16 +158,12 @@ def test_only_the_definitions_that_a_step_uses_count():
     assert [s.verdict for s in exactcbn.check(Derivation(model, steps)).steps] == ["proved"] + ["undefined"] * 3
 
 
+FORMS = ["({} + {})", "({} - {})", "({}*{})", "({}/{})", "({}^2 + {})", "(abs({}) + {})", "max({}, {})", "min({}, {})"]
 TERMS = st.recursive(
     st.sampled_from(["x", "y", "x", "y", "0", "1", "2"]),
-    lambda inner: st.builds(
-        str.format,
-        st.sampled_from(["({} + {})", "({} - {})", "({}*{})", "({}/{})", "({}^2 + {})", "(abs({}) + {})", "max({}, {})", "min({}, {})"]),
-        inner,
-        inner,
-    ),
+    lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner),
     max_leaves=5,
-)  # fmt: skip
+)
 ATOMS = st.builds("{} {} {}".format, TERMS, st.sampled_from(["<=", "<=", ">=", "<", "==", "!="]), TERMS)
 FORMULAS = ATOMS | st.builds("{} {} {}".format, ATOMS, st.sampled_from(["or", "or not", "and"]), ATOMS)
 
@@ -236,8 +232,8 @@ def test_a_huge_expansion_is_not_attempted():
     assert judged(f"({total})^30 == ({total})^30 + x0", symbols=names, timeout=5).verdict == "refuted"
 
 
-def test_the_ledger(cli):
-    steps = cli("check", "--json", "--timeout", PATIENT).json["steps"]
+def test_the_ledger(ledger):
+    steps = ledger.to_json()["steps"]
     verdicts = [step["verdict"] for step in steps]
     assert verdicts == [step["expect"] for step in steps]
     assert verdicts.count("proved") >= 30 and verdicts.count("refuted") >= 10 and "undecided" not in verdicts

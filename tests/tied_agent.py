@@ -1,29 +1,28 @@
-"""An optimal agent for a model file, which breaks ties at random. It speaks the protocol, through the public API."""
+"""An optimal agent for a model file, which breaks ties at random.
+
+It uses the certificate checker's inference, which shares no code with the engine or with recovery.
+"""
 
 import json
 import sys
 from fractions import Fraction
 from functools import lru_cache
+from pathlib import Path
 from random import Random
 
-import exactcbn
+from exactcbn.counterexamples.checker import World, best
 
-model, random = exactcbn.load(sys.argv[1]), Random(0)
-(decision,) = model.decisions
+world, random = World(Path(sys.argv[1]).read_text()), Random(0)
 
 
 @lru_cache(maxsize=64)
 def stakes(do, context):
-    context = dict(context)
-    hidden = [parent for parent in decision.parents if parent not in context]
-    choice = next(c for c in model.solve(json.loads(do), mask=hidden).contexts if c.context == context)
-    return {d: Fraction(choice.probability * u) for d, u in (choice.expected_utility or {}).items()}
+    return world.stakes([(1, json.loads(do))], dict(context))
 
 
 for line in sys.stdin:
-    question, totals = json.loads(line), dict.fromkeys(decision.states, 0)
+    question, totals = json.loads(line), dict.fromkeys(world.states[world.decision], 0)
     for part in question["mixture"]:
         for d, stake in stakes(json.dumps(part["do"]), tuple(question["context"].items())).items():
             totals[d] += Fraction(part["weight"]) * stake
-    best = [d for d, total in totals.items() if total == max(totals.values())]
-    print(json.dumps({"policy": {random.choice(best): 1}}), flush=True)
+    print(json.dumps({"policy": {random.choice(sorted(best(totals))): 1}}), flush=True)

@@ -1,6 +1,7 @@
 """Counterexamples to a user's own claims: a refuted step, or a predicate over models."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import product
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
+_SIZES = (1, 2), (2, 2), (2, 3), (3, 2), (4, 3)
 
 
 def witness_model(step: CheckedStep) -> Model:
@@ -63,18 +65,23 @@ def certify(step: CheckedStep) -> Certificate:
 
 
 def falsify(
-    conjecture: Callable[[T], Any], over: "SearchStrategy[T] | None" = None, *, seed: int = 0, tries: int = 500
+    conjecture: Callable[[T], Any], over: "SearchStrategy[T] | None" = None, *, seed: int = 0, tries: int = 1000
 ) -> T:
     """A shrunk example on which the conjecture is false, by default among `strategies.models()`. Raises NotFound."""
     import hypothesis
 
     from exactcbn import strategies
 
+    # Hypothesis shrinks numbers well and graphs badly, so small graphs are tried first.
+    shapes = (strategies.diagrams(max_nodes=n, max_states=k, max_decisions=k) for n, k in _SIZES)
+    rungs: list[Any] = list(map(strategies.models, shapes)) if over is None else [over]
     settings = hypothesis.settings(
-        max_examples=tries, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+        max_examples=max(1, tries // len(rungs)),
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
     )
-    examples: Any = strategies.models() if over is None else over
-    try:
-        return hypothesis.find(examples, lambda x: not conjecture(x), settings=settings, random=Random(seed))
-    except hypothesis.errors.NoSuchExample:
-        raise NotFound(f"the conjecture held on all {tries} examples, which proves nothing") from None
+    for examples in rungs:
+        with suppress(hypothesis.errors.NoSuchExample):
+            return hypothesis.find(examples, lambda x: not conjecture(x), settings=settings, random=Random(seed))
+    raise NotFound(f"the conjecture held on up to {tries} examples, which proves nothing")

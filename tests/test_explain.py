@@ -1,0 +1,148 @@
+"""Worked examples, derivations and certificates in each form."""
+
+import re
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from conftest import EXAMPLES, found
+from hypothesis import given, settings
+
+import exactcbn
+from exactcbn import Chance, Decision, Derivation, Model, Step, Utility, strategies
+from exactcbn.counterexamples.catalogue import CATALOGUE
+
+MIXTURE = "--sigma", "do()", "--sigma-prime", "do(Rain=no)"
+STATE, TITLE, TAG = r"50% & \input{x}_$", "Café #1 ~ δ", "<b>^[x]"
+ODD = Model(
+    Chance(TAG, [STATE, "dry"], table=["1/3", "2/3"]),
+    Decision("D_1", [STATE, "_go"]),
+    Utility("U$", parents=[TAG, "D_1"], table={STATE: {STATE: 1, "_go": 0}, "dry": {STATE: 0, "_go": 2}}),
+    title=TITLE,
+)
+
+
+@pytest.fixture
+def typeset(folder):
+    """Compile a file, and return the text of its pages. Nothing may run off a page."""
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        pytest.skip("needs pdflatex and pdftotext")
+
+    def run(path):
+        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "-jobname=out", path]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+        assert not re.findall(r"Overfull .*|Missing character.*", (folder / "out.log").read_text(errors="replace"))
+        return " ".join(subprocess.check_output(["pdftotext", "out.pdf", "-"], text=True).split())
+
+    return run
+
+
+def test_the_umbrella_is_derived(cli):
+    numeric = cli("explain", "umbrella.toml", *MIXTURE, "--delta", "1/10").out
+    assert all(line in numeric for line in ("q_crit = Δ0/(Δ0 - Q) = 50/57", "= 3/10", "49/57", "57/490"))
+    symbolic = cli("explain", "umbrella-symbolic.toml", *MIXTURE).out
+    assert "= 5/(19*p)" in symbolic and "p > 5/19" in symbolic
+
+
+def test_symbols_are_set_as_a_mathematician_would():
+    model = Model(symbols=["δ", "q̃", "Δ0", "q_crit"])
+    latex = exactcbn.explain(Derivation(model, [Step("s", "q_crit + Δ0 + q̃ + δ > 0")])).latex()
+    assert r"q_{\mathrm{crit}} + \Delta_0 + \tilde{q} + \delta" in latex and "Refuted" in latex and "Witness" in latex
+
+
+@settings(max_examples=25)
+@given(strategies.models())
+def test_the_chosen_example_recovers_its_entry(model):
+    result = model.verify()
+    if result.entries:
+        assert "which equals the entry" in str(exactcbn.explain(model, delta="1/10"))
+    else:
+        with pytest.raises((exactcbn.InputError, exactcbn.AssumptionError)):
+            exactcbn.explain(model)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.glob("*.toml")))
+def test_the_examples_compile(cli, typeset, name):
+    more = ["--delta", "1/10"] * name.startswith("umbrella")
+    assert cli("explain", name, *more, "-o", "doc.tex", "--json").json == {"files": ["doc.tex"]}
+    assert exactcbn.load(name).title in typeset("doc.tex")
+
+
+def test_a_large_network_shows_the_part_that_matters(cli, data, typeset):
+    cli("explain", data / "networks/child.bif.gz", "--guess", "LowerBodyO2", "-o", "doc.tex")
+    text = typeset("doc.tex")
+    assert "LowerBodyO2" in text and "GruntingReport" not in text
+
+
+def test_every_kind_of_certificate_compiles_as_a_fragment(typeset, folder, ledger):
+    refutation = exactcbn.certify(ledger["plain regret implies uniform regret"])
+    for i, certificate in enumerate([*map(found, CATALOGUE), refutation]):
+        fragment = exactcbn.explain(certificate).save(f"part{i}.tex", fragment=True).read_text()
+    preamble = "\n".join(re.findall(r"^% (\\.*)", fragment, re.MULTILINE))
+    inputs = "".join(rf"\input{{part{i}}}" for i in range(len(CATALOGUE) + 1))
+    (folder / "paper.tex").write_text(rf"\documentclass{{article}}{preamble}\begin{{document}}{inputs}\end{{document}}")
+    assert typeset("paper.tex").count("The conclusion fails") == 7
+
+
+def test_the_ledger_compiles_as_one_appendix(typeset, ledger):
+    assert "12.6 every strong enough edge does" in typeset(exactcbn.explain(ledger).save("appendix.tex"))
+
+
+def test_odd_names_print_as_typed(typeset):
+    text = typeset(exactcbn.explain(ODD, delta="1/10").save("odd.tex"))
+    assert TITLE in text and STATE in text and TAG in text
+
+
+def test_odd_names_stay_text_in_markdown_figures_and_notebooks(folder):
+    made = exactcbn.explain(ODD, delta="1/10")
+    assert r"\input" not in made.markdown() and "<b>" not in made.markdown()
+    assert made.markdown().count("$$") % 2 == 0 and "Café \\#1 \\~ δ" in made.markdown()
+    svg = made.save("odd.svg").read_text()
+    assert ElementTree.fromstring(svg).tag.endswith("svg") and "<b>" not in svg
+    page = ElementTree.fromstring(ODD._repr_html_())
+    assert TAG in [text.text for text in page.iterfind(".//{*}text")] and page.find(".//b") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("f.png", b"\x89PNG"), ("f.pdf", b"%PDF"), ("F.SVG", b"<?xml"), ("f.md", b"# Take")]
+)
+def test_the_extension_picks_the_form_and_a_file_is_replaced(cli, write, folder, name, start):
+    assert cli("explain", "umbrella.toml", "--delta", "1/10", "-o", write(name, "old")).status == 0
+    assert (folder / name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["--entry", "P(Rain=maybe)"], ["--sigma", "do()"], ["-o", "x.docx"], ["-o", "nowhere/x.tex"], ["--delta", "-1"]],
+    ids=" ".join,
+)
+def test_a_failed_run_keeps_the_old_file(cli, write, folder, arguments):
+    result = cli("explain", "umbrella.toml", "-o", write("old.tex", "old"), *arguments)
+    assert (result.status, (folder / "old.tex").read_text()) == (2, "old")
+
+
+def test_a_missing_extra_names_its_command(cli, monkeypatch):
+    for module, arguments, extra in (
+        ("matplotlib", ["explain", "umbrella.toml", "-o", "f.svg"], "plot"),
+        ("distributed", ["sweep", "--scheduler", "unused"], "cluster"),
+    ):
+        monkeypatch.setitem(sys.modules, module, None)
+        result = cli(*arguments)
+        assert result.status == 2 and f"pip install '.[{extra}]'" in result.err
+
+
+def test_results_display_in_a_notebook(umbrella, ledger):
+    recovery = umbrella.recover(max_denominator=10)
+    for result, words in (
+        (umbrella, "Forecast"),
+        (umbrella.solve(), "427/25"),
+        (umbrella.verify(), "6 entries"),
+        (ledger["the bound"], "Proved"),
+        (recovery, "The edges that were proved"),
+        (found("masking"), "masking"),
+    ):
+        assert words in "".join(ElementTree.fromstring(result._repr_html_()).itertext())
+    assert len(ElementTree.fromstring(recovery._repr_html_()).findall(".//{*}polyline")) == umbrella.graph.size()

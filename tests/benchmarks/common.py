@@ -68,3 +68,16 @@ def guessing(name, variable):
     graph = network(name).graph
     leaves = [node for node in graph if node != variable and not graph.out_degree(node)]
     return NETWORKS / f"{name}.bif.gz", "--guess", variable, "--observe", ",".join(leaves)
+
+
+def guess_last(nodes, symbols=()):
+    return exactcbn.Model(*nodes, symbols=symbols).with_guess(nodes[-1].name)
+
+
+def symbolic_chain(size):
+    """Binary nodes X0 → X1 → …, with a symbol of its own for each row."""
+    nodes = [exactcbn.Chance("X0", [0, 1], table=["1 - p", "p"])]
+    for i in range(1, size):
+        table = {0: [f"1 - a{i}", f"a{i}"], 1: [f"1 - b{i}", f"b{i}"]}
+        nodes.append(exactcbn.Chance(f"X{i}", [0, 1], parents=[f"X{i - 1}"], table=table))
+    return guess_last(nodes, ["p", *[f"{letter}{i}" for i in range(1, size) for letter in "ab"]])

@@ -6,7 +6,7 @@ import signal
 import sys
 from io import TextIOWrapper
 
-from exactcbn.cli import claims, experiments, networks  # noqa: F401  (importing them adds their commands)
+from exactcbn.cli import claims, experiments, networks  # noqa: F401, I001  (they add their commands, in this order)
 from exactcbn.cli.frame import app
 
 

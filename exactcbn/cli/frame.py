@@ -106,7 +106,8 @@ def command(*examples: str) -> Callable[[Callable[..., bool | None]], None]:
         parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own.values(), *shared.values())]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {p.name: p.annotation for p in parameters}
-        app.command(epilog="\b\nExample:\n" + "\n".join(f"  exactcbn {example}" for example in examples))(run)
+        epilog = "\b\nExample:\n" + "\n".join(f"  exactcbn {example}" for example in examples)
+        app.command(short_help=function.__doc__, epilog=epilog)(run)
 
     return add
 

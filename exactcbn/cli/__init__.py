@@ -6,7 +6,7 @@ import signal
 import sys
 from io import TextIOWrapper
 
-from exactcbn.cli import claims, experiments, networks  # noqa: F401, I001  (they add their commands, in this order)
+from exactcbn.cli import networks, claims, experiments  # noqa: F401  # isort: skip  (they add the commands, in order)
 from exactcbn.cli.frame import app
 
 

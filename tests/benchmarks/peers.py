@@ -2,7 +2,6 @@
 
 import gc
 import gzip
-import logging
 import tempfile
 import time
 import warnings
@@ -110,7 +109,6 @@ def compare(name):
 
 def run():
     warnings.simplefilter("ignore")
-    logging.disable()
     print("| network | load, ms | ms | × pgmpy | × pyAgrum | with evidence, ms | × pgmpy | × pyAgrum |")
     usual = list(map(compare, USUAL))
     for (i, (label, goals)), (j, peer) in product(

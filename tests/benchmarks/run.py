@@ -3,6 +3,7 @@
 Each prints Markdown rows for docs/performance.md. The exit status is 1 if a figure misses its target.
 """
 
+import logging
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +15,7 @@ def main(names):
     if set(names) - set(NAMES):
         sys.exit(__doc__)
     sys.path.append(str(Path(__file__).parents[1]))
+    logging.disable()
     missed = False
     for name in names:
         print(f"\n## {name}\n", flush=True)

@@ -1,6 +1,7 @@
 """Variable elimination on arrays of integer numerators, or of terms when there are symbols."""
 
 from collections.abc import Sequence
+from inspect import unwrap
 from math import prod
 from typing import Any
 
@@ -26,6 +27,8 @@ _WORTH_MORE_CARE = 600
 """Below this many products for each factor, looking for savings takes longer than it saves."""
 _ONE_CALL = {False: 4096, True: 512}
 """Up to this many products, in int64 and in Python integers, one call to numpy costs less than a good order."""
+_AXES = list(range(30))
+_einsum = unwrap(np.einsum)  # the wrapper looks for other kinds of array, which takes a third of a small call
 
 
 def contract(factors: list[Factor], keep: tuple[int, ...], sizes: Sequence[int], symbolic: bool) -> Array:
@@ -73,15 +76,21 @@ def _trimmed(factors: list[Factor], keep: tuple[int, ...], sizes: Sequence[int])
 
 def _in_one_call(bucket: list[Factor], variable: int, sizes: Sequence[int]) -> Factor | None:
     """The fast path for small factors, where the time goes on calling numpy and not on arithmetic."""
-    labels, arguments, bound = {variable: 0}, list[Any](), 1
+    labels, arguments, bound, size = {variable: 0}, [], 1, sizes[variable]
     for scope, values, own in bucket:
-        arguments += values, [labels.setdefault(v, len(labels)) for v in scope]
+        axes = []
+        for other in scope:
+            if other not in labels:
+                labels[other] = len(labels)
+                size *= sizes[other]
+            axes.append(labels[other])
+        arguments += [values, axes]
         bound *= own
     wide, count = bound >= MACHINE_LIMIT, len(labels)
-    if count == 1 or count + len(bucket) > 30 or len(bucket) * prod([sizes[v] for v in labels]) > _ONE_CALL[wide]:
+    if count == 1 or count + len(bucket) > len(_AXES) or len(bucket) * size > _ONE_CALL[wide]:
         return None
-    arguments.append(range(1, count))
-    return tuple(labels)[1:], np.einsum(*arguments, dtype=object) if wide else np.einsum(*arguments), bound
+    arguments.append(_AXES[1:count])
+    return tuple(labels)[1:], _einsum(*arguments, dtype=object) if wide else _einsum(*arguments), bound
 
 
 def _refuse_if_large(largest: int, symbolic_work: int) -> None:

@@ -109,6 +109,7 @@ def compare(name):
 
 def run():
     warnings.simplefilter("ignore")
+    network(USUAL[0])  # so that the first time of loading does not include the imports
     print("| network | load, ms | ms | × pgmpy | × pyAgrum | with evidence, ms | × pgmpy | × pyAgrum |")
     usual = list(map(compare, USUAL))
     for (i, (label, goals)), (j, peer) in product(

@@ -29,7 +29,7 @@ def require_numeric(diagram: Diagram, name: str) -> None:
         "policies": diagram.policies,
     }
     if dropped := [kind for kind, present in extras.items() if present]:
-        notices.warning("%s cannot hold the model's %s; they are left out", name, " and ".join(dropped))
+        notices.warning("%s cannot hold these, so they are left out: the model's %s", name, ", ".join(dropped))
 
 
 def decimal_rows(diagram: Diagram) -> dict[str, dict[tuple[str, ...], list[str]]]:

@@ -1,4 +1,4 @@
-"""Run the benchmarks, or the named ones: python tests/benchmarks/run.py [commands peers growth sweeps]
+"""Run the benchmarks, or the named ones: python tests/benchmarks/run.py [commands peers recovery growth sweeps]
 
 Each prints Markdown rows for docs/performance.md. The exit status is 1 if a figure misses its target.
 """
@@ -8,7 +8,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ["commands", "peers", "growth", "sweeps"]
+NAMES = ["commands", "peers", "recovery", "growth", "sweeps"]
 
 
 def main(names):

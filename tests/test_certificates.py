@@ -72,6 +72,10 @@ def test_twins_under_another_name(name):
         assert rejection(data | {"name": other})
 
 
+def test_an_unknown_name():
+    assert "names a kind" in rejection(found("determinism").to_json() | {"name": "determinsm"})
+
+
 def test_regret_is_checked_between_any_samples():
     data = found("boundary-shape").to_json()
     *pieces, last = data["case"]["oracle"]

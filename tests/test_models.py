@@ -68,6 +68,7 @@ def test_zero_means_the_state_zero():
         ('parents = ["Rain"]', 'parents = ["rain"]', ["nearest is 'Rain'"]),
         ('["dry", "wet"]', '["dry", "dry"]', ["listed twice"]),
         ("format = 1", "format = 2", ["reads format 1"]),
+        ("format = 1", 'format = "1"', ["no quotes"]),
     ],
 )
 def test_bad_input_names_the_place_and_the_cause(cli, write, old, new, words):

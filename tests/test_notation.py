@@ -33,6 +33,7 @@ def test_mixtures_print_as_they_were_written(text):
     [
         ("-2^2", -4), ("2^-2", "1/4"), ("2**3", 8), ("1 - 2 - 3", -4), ("8/4/2", 1), ("1 + 2*3", 7), (".25", "1/4"),
         ("0.1 + 0.2", "3/10"), ("1e-400*1e400", 1), ("abs(-3) + min(1, 2, 0) + max(4, 5)", 8), ("2 − 3×4", -10),
+        ("5 – 7", -2),
     ],
 )  # fmt: skip
 def test_arithmetic_is_exact(text, value):

@@ -84,6 +84,13 @@ def test_a_transcript_of_version_1(folder, umbrella):
     assert umbrella.with_recovered(found) == umbrella
 
 
+def test_saved_worlds_may_have_their_keys_in_any_order(write):
+    lines = (RELEASED / "sweep-results-1.jsonl").read_text().splitlines()
+    saved = write("sorted.jsonl", "".join(json.dumps(json.loads(line), sort_keys=True) + "\n" for line in lines))
+    options = {"worlds": 3, "agents": ["erratic"], "deltas": ["1/1000"]}
+    assert exactcbn.sweep(**options, results=saved) == exactcbn.sweep(**options)
+
+
 def test_sweep_results_of_version_1(folder):
     saved, rows = shutil.copy(RELEASED / "sweep-results-1.jsonl", folder), RELEASED / "sweep-1.json"
     resumed = exactcbn.sweep(worlds=3, agents=["erratic"], deltas=["1/1000"], results=saved)

@@ -621,6 +621,7 @@ def check(certificate: Any) -> None:
         raise NotACertificate(f"this checker reads certificates of version {VERSION}, and this one has another")
     try:
         kind, case, worlds = certificate["name"], certificate["case"], list(map(World, certificate["models"]))
+        claim(kind in (*ORACLES, *ARGUMENTS, "refutation"), f"{kind!r} names a kind of counterexample")
         claim(len(worlds) == 1 + (kind in ARGUMENTS), "there are two models for twins, and otherwise one")
         for world in worlds if kind != "refutation" else ():
             claim(world.mediated() == (kind == "unmediated"), "the task is mediated only if that is the point")

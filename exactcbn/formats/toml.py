@@ -36,7 +36,9 @@ class Draft:
 def read(source: str) -> Draft:
     data = _keys(loads(source), _TOP)
     version = data.get("format", VERSION)
-    if type(version) is not int or version != VERSION:
+    if type(version) is not int:
+        raise InputError(f"format: expected a whole number, with no quotes, but found {describe(version)}")
+    if version != VERSION:
         raise InputError(f"format: this release reads format {VERSION}, but the file has {describe(version)}")
     parts = []
     for section, (kind, keys) in _SECTIONS.items():

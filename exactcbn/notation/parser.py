@@ -16,7 +16,7 @@ from exactcbn.notation.names import KEYWORDS, composed, is_name, symbol_name
 if TYPE_CHECKING:
     from lark import Lark, Token, UnexpectedInput
 
-_SPELLINGS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "×": "*", "·": "*"}
+_SPELLINGS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "–": "-", "×": "*", "·": "*"}
 _SERIES = {"sum": t.Sum, "product": t.Product, "chain": t.Chain, "connective": t.Connective}
 _BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _EXPECTED = {

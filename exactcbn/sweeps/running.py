@@ -110,10 +110,8 @@ def sweep(
             )
 
     def take(record: dict[str, Any]) -> None:
-        number, tallies = record.get("world"), record.get("tallies")
-        whole = isinstance(tallies, list) and [isinstance(t, dict) and list(t) for t in tallies] == list(
-            map(list, totals)
-        )
+        number, tallies, shape = record.get("world"), record.get("tallies"), list(map(set, totals))
+        whole = isinstance(tallies, list) and [isinstance(t, dict) and set(t) for t in tallies] == shape
         if not whole or not isinstance(number, int) or number < 0:
             raise InputError("this is not a world's result, so the file is damaged")
         if number < worlds and not done[number]:

@@ -72,6 +72,25 @@ def test_twins_under_another_name(name):
         assert rejection(data | {"name": other})
 
 
+def test_twins_that_differ_through_a_new_parent_that_the_decision_moves():
+    """With W held, their gaps are equal. But W follows the decision, and then their best decisions differ."""
+    common = exactcbn.Decision("D", ["a", "b"]), Utility("U", parents=["X"], table={0: 0, 1: 1})
+    follower = Chance("W", [0, 1], parents=["D"], table={"a": [1, 0], "b": [0, 1]})
+    tenths = [{("a",): 4, ("b",): 5}, {("a", 0): 7, ("b", 0): 8, ("a", 1): 1, ("b", 1): 2}]
+    worlds = [
+        Model(
+            *common,
+            follower,
+            Chance("X", [0, 1], parents=parents, table={k: [f"1 - {n}/10", f"{n}/10"] for k, n in rows.items()}),
+        )
+        for parents, rows in zip((["D"], ["D", "W"]), tenths)
+    ]
+    assert [world.solve().contexts[0].best for world in worlds] == [("b",), ("a",)]
+    case, models = {"variable": "X", "event": {"D": "a", "X": "1"}}, [world.to_toml() for world in worlds]
+    forged = {"models": models, "case": case, "facts": {"first": "2/5", "second": "7/10"}}
+    assert "gaps are equal" in rejection(found("unmediated").to_json() | forged)
+
+
 def test_an_unknown_name():
     assert "names a kind" in rejection(found("determinism").to_json() | {"name": "determinsm"})
 

@@ -77,3 +77,54 @@ def test_a_negative_weight_makes_a_term_undefined():
 
 def test_symbolic_entries_lie_between_zero_and_one():
     assert judged(Model(Chance("X", [0, 1], table=["1 - p", "p"]), symbols=["p"]), "0 <= p <= 1").verdict == "proved"
+
+
+def with_parameters(claim):
+    model = exactcbn.Model(
+        exactcbn.Chance("X", [0, 1], table=["1/4", "3/4"]),
+        exactcbn.Chance("Y", [0, 1, 2], table=["1/2", "1/3", "1/6"]),
+        exactcbn.Decision("D", ["a", "b"]),
+        exactcbn.Utility("U", parents=["D"], table={"a": 0, "b": 1}),
+        exactcbn.Utility("W", parents=["D"], table={"a": 5, "b": 5}),
+        exactcbn.Policy("π", table=[1, 0]),
+        exactcbn.Policy("ρ", table=[0, 1]),
+        symbols=["x"],
+        define={
+            "value(π)": "E[U | follow(π)]",
+            "loss(π)": "regret(π)",
+            "one(X)": "P(X=1)",
+            "again(Y)": "one(Y)",
+            "literal(X)": 'P("X"=1)',
+            "count(X)": "sum(s in X: 1)",
+            "forced(X)": "P(Y=1; do(X=1))",
+            "worth(U)": "E[U | do(D=a)]",
+            "choose(D)": "E[U | do(D=D)]",
+            "shadowed(s)": "sum(s in X: P(X=s))",
+        },
+    )
+    return exactcbn.check(exactcbn.Derivation(model, [exactcbn.Step("s", claim)]), timeout=120)["s"].verdict
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "value(π) == 0 and value(ρ) == 1",
+        "loss(π) == 1 and loss(ρ) == 0",
+        'one(Y) == 1/3 == one("Y") and again(X) == 3/4 == literal(Y)',
+        "count(Y) == 3 and forced(Y) == 1 and forced(X) == 1/3",
+        "worth(W) == 5 and choose(b) == 1",
+    ],
+)
+def test_a_parameter_can_stand_for_a_node_or_a_policy(claim):
+    assert with_parameters(claim) == "proved"
+
+
+@pytest.mark.parametrize("argument", ["1/x", "1/x*do() + (1 - 1/x)*do()", "1/x > 0"])
+def test_an_argument_that_is_never_read_must_still_be_defined(argument):
+    assert with_parameters(f"shadowed({argument}) == 1") == "undefined"
+
+
+@pytest.mark.parametrize("claim", ["value(nonsense) == 0", "value(1/0) == 0", "one(x) == 3/4"])
+def test_an_argument_that_names_no_node_is_refused(claim):
+    with pytest.raises(exactcbn.InputError, match="column"):
+        with_parameters(claim)

@@ -131,6 +131,32 @@ def test_a_parent_that_matters_in_one_context_only(options):
     assert model.recover(**options).variables["X"].parents == tuple("ABCE")
 
 
+@pytest.mark.parametrize("others", [["A"], ["A", "B"]])
+def test_a_row_that_only_another_pair_of_decisions_shows(others):
+    """X moves a against b where the others are all 0, and c against both where they are all 1."""
+    keys = list(product((0, 1), repeat=len(others)))
+    payoffs = {keys[0]: [(2, 0, 0), (0, 2, 0)], keys[-1]: [(0, 0, 1), (0, 0, -1)]}
+    table = {(*key, x): dict(zip("abc", payoffs.get(key, [(0, 0, 0)] * 2)[x])) for key in keys for x in (0, 1)}
+    model = Model(
+        *[Chance(name, [0, 1], table=FAIR) for name in others],
+        Chance("X", [0, 1], parents=others, table={key: HIGH if all(key) else LOW for key in keys}),
+        Decision("D", list("abc")),
+        Utility(
+            "U", parents=[*others, "X", "D"], table={(*k, d): u for k, row in table.items() for d, u in row.items()}
+        ),
+    )
+    found = model.recover(max_denominator=5)
+    # With two others, the rows between the two that differ are blind, so no single parent can be witnessed.
+    assert found.ok and (found.variables["X"].unresolved if others[1:] else found.edges == [("A", "X")])
+
+
+def test_with_regret_a_blind_spot_is_not_called_no_effect():
+    rows = {(0, 0): LOW, (0, 1): HIGH, (1, 0): FAIR, (1, 1): ["0.51", "0.49"]}
+    roots = [Chance(name, [0, 1], table=FAIR) for name in "AB"]
+    found = Model(*roots, Chance("X", [0, 1], parents=["A", "B"], table=rows), *TASK).recover(delta="1/40")
+    assert "B has no effect that the intervals can show at A=1" in str(exactcbn.explain(found))
+
+
 def test_a_variable_that_only_opens_the_path_is_no_parent():
     gate = {(g, z): LOW if g == 0 or z == 0 else HIGH for g, z in MATCH}
     roots = Chance("G", [0, 1], table=FAIR), Chance("Z", [0, 1], table=LOW)

@@ -1,11 +1,12 @@
 from fractions import Fraction
+from itertools import product
 
 import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactcbn import Chance, Decision, Model, Utility, strategies
+from exactcbn import Chance, Decision, InputError, Model, Utility, strategies
 from exactcbn.algebra.symbolic import text
 
 POLYNOMIALS = st.recursive(
@@ -62,3 +63,28 @@ def test_generic_entries_go_by_the_terms_that_equal_them():
 @pytest.mark.parametrize("name", ["E", "I", "Q", "S", "beta", "lambda", "q̃", "σ'"])
 def test_no_name_is_taken(name):
     assert text(Model(symbols=[name]).query(f"{name}*{name} + 1")) == f"{name}^2 + 1"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "x != 0 and x*y/x > 1",
+        "x^2 > 0 and y/x > 1",
+        "x != 0 and abs(x*y/x) > 1",
+        "x == 0 or abs(y/x) > 1",
+        "x > y and max(1/(x - y), 0) > 0 or y == 0",
+        "x != y implies (x^2 - y^2)/(x - y) > 0",
+    ],
+)
+def test_a_condition_keeps_its_guards(formula):
+    model = Model(symbols=["x", "y"])
+    written = text(model.query(formula))
+    for x, y in product(range(-2, 3), repeat=2):
+        at = model.with_values({"x": x, "y": y})
+        assert at.query(written) == at.query(formula), written
+
+
+@pytest.mark.parametrize("expression", ["1/abs(x - x)", "(x + 1)/max(x*x - x^2, -1) > 0"])
+def test_a_denominator_that_is_always_0_is_named(expression):
+    with pytest.raises(InputError, match="the denominator"):
+        Model(symbols=["x"]).query(expression)

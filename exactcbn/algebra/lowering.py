@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from exactcbn import limits
 from exactcbn.algebra import terms
-from exactcbn.algebra.ratios import simplified
+from exactcbn.algebra.ratios import folded, simplified
 from exactcbn.algebra.terms import Formula, Scalar
 from exactcbn.errors import LimitError
 from exactcbn.notation import tree as t
@@ -144,7 +144,7 @@ class Lowering:
     def refuse_undefined(self) -> None:
         """Outside a derivation, a term that is certainly undefined is bad input."""
         for requirement in self.requirements:
-            if requirement.met is False or simplified(requirement.met) is False:
+            if requirement.met is False or simplified(folded(requirement.met)) is False:
                 raise requirement.tree.error(requirement.failure)
 
 

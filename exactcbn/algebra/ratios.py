@@ -5,6 +5,7 @@ looking them up, with no greatest common divisor, which is what is slow in many 
 """
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -140,6 +141,30 @@ def constant(value: Scalar) -> Fraction | None:
 def identical(a: Scalar, b: Scalar) -> bool:
     difference = a - b
     return not (Field(difference).ratio(difference).coefficient if isinstance(difference, Term) else difference)
+
+
+def divides(value: Scalar | Formula) -> bool:
+    return any(part.op == "pow" and part.args[1] < 0 for part in terms.parts_of(value))
+
+
+def cleared(formula: Formula, deadline: float | None = None) -> Formula:
+    """Clear each comparison's denominators. A guarded formula keeps its truth everywhere."""
+    changes = {}
+    for atom in terms.parts_of(formula):
+        if atom.op in terms.RELATIONS and divides(atom):
+            with suppress(LimitError):
+                changes[atom] = Field(atom, deadline=deadline).cleared(atom)
+    return terms.replaced(formula, changes)
+
+
+def folded(formula: Formula) -> Formula:
+    """Work out each abs, max and min as far as its arguments are identically constant."""
+
+    def step(term: Term, args: list[Any]) -> Any:
+        numbers = map(constant, args) if term.op in OPAQUE else args
+        return terms.rebuild(term, [arg if number is None else number for arg, number in zip(args, numbers)])
+
+    return terms.fold(formula, step)
 
 
 def simplified(formula: Formula, deadline: float | None = None) -> Formula:

@@ -91,7 +91,9 @@ def to_tree(value: sympy.Basic) -> t.Tree:
         return t.Chain((to_tree(value.lhs), to_tree(value.rhs)), (value.rel_op,))
     if isinstance(value, sympy.And | sympy.Or):
         operator = type(value).__name__.lower()
-        return t.Connective(tuple(map(to_tree, value.args)), (operator,) * (len(value.args) - 1))
+        # sympy keeps no order, but the notation wants a guard before the division that it guards.
+        ordered = sorted(value.args, key=lambda part: any(power.exp < 0 for power in part.atoms(sympy.Pow)))
+        return t.Connective(tuple(map(to_tree, ordered)), (operator,) * (len(value.args) - 1))
     if isinstance(value, sympy.Abs | sympy.Max | sympy.Min):
         return t.Call(type(value).__name__.lower(), tuple(map(to_tree, value.args)))
     if value.is_Add:

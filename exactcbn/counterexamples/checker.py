@@ -371,10 +371,11 @@ def by_linearity(a: World, b: World, name: str, changed: list[Setting], kind: st
     """Gaps are linear in each local map, so it is enough that they are equal on maps that span the rest.
 
     Whatever is not downstream of the variable or the decision has the same distribution in both worlds, so
-    it can be held at each state in turn. A masked context is a sum of full ones.
+    it can be held at each state in turn. A masked context is a sum of full ones. The second world's graph is
+    used, since it has every edge of the first.
     """
-    free = [v for v in a.upstream if v in a.below([name, a.decision]) | b.below([name])]
-    feeding = {p for world in (a, b) for v in (*free, *a.utilities) for p in world.parents[v]}
+    free = [v for v in b.upstream if v in b.below([name, b.decision])]
+    feeding = {p for v in (*free, *b.utilities) for p in b.parents[v]}
     choices: dict[str, list[Any]] = {v: a.states[v] for v in a.chance if v in feeding}
     for v in free:
         first, *others = a.states[v]

@@ -9,7 +9,7 @@ import sympy
 
 from exactcbn.algebra import terms
 from exactcbn.algebra.factoring import factored
-from exactcbn.algebra.ratios import Field, Ratio
+from exactcbn.algebra.ratios import Field, Ratio, cleared, divides
 from exactcbn.algebra.symbolic import from_sympy, of_ratio, relation, to_sympy
 from exactcbn.algebra.terms import Formula, Scalar, Term
 from exactcbn.errors import InputError
@@ -96,8 +96,10 @@ class Domain:
 
     def written(self, conditions: Iterable[Formula]) -> sympy.Basic:
         """All of the conditions, less those that the rest and the assumptions imply."""
-        kept = list(terms.conjuncts(terms.all_of(conditions)))
-        for condition in reversed(kept[:]):
+        whole = cleared(terms.all_of(conditions))
+        kept = list(terms.conjuncts(whole))
+        # A division inside abs, max or min stays, and so must whatever guards it.
+        for condition in [] if divides(whole) else reversed(kept[:]):
             others = [other for other in kept if other is not condition]
             if not self.possible(terms.all_of([*others, terms.negate(condition)])):
                 kept = others

@@ -76,6 +76,12 @@ class Evaluation(Lowering):
                 return self._combination(self.body(tree))
         raise tree.error(f"expected an intervention, such as do(X=a), but this is {kind(tree)}")
 
+    def body(self, call: t.Call) -> t.Tree:
+        for ignored in call.arguments[1:]:
+            if kind(ignored) == "an intervention":
+                self._combination(ignored)
+        return super().body(call)
+
     def _check_weight(self, weight: Scalar, tree: t.Tree) -> None:
         if (number := constant(weight)) is None:
             self.require(terms.compare(weight, ">="), tree, f"the weight {text(weight)} is negative, so ")

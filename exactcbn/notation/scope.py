@@ -27,12 +27,13 @@ class Definition:
         return f"{self.name}({', '.join(self.parameters)})" if self.parameters else self.name
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Argument:
     """What a parameter stands for. It is read where it was written, so no name is captured."""
 
     tree: t.Tree
     bindings: Bindings
+    used: bool = False
 
 
 Bindings = Mapping[str, _Argument | str]
@@ -149,6 +150,7 @@ class _Expansion:
                 meaning = bindings[name]
                 if isinstance(meaning, str):
                     raise node.error(f"{name} stands for a state here, and states are text, not numbers")
+                meaning.used = True
                 return self.visit(meaning.tree, meaning.bindings, depth)
             case t.Name(name) if name in self.scope.definitions:
                 return self.call(node, name, (), bindings, depth)
@@ -159,7 +161,10 @@ class _Expansion:
             case t.Over():
                 return self.over(node, bindings, depth)
             case t.Is(variable, state):
-                return replace(node, variable=variable, state=self.state(state, bindings, depth))
+                named = variable if variable == state else self.node(variable, bindings)  # in D=D, a node and a state
+                return replace(node, variable=named, state=self.state(state, bindings, depth))
+            case t.Word():
+                return self.node(node, bindings)
         parts = {key: self.visit(part, bindings, depth) for key, part in vars(node).items()}
         if isinstance(node, t.Probability | t.Expectation) and node.under:
             parts["written"] = _as_written(node, bindings)
@@ -177,8 +182,7 @@ class _Expansion:
         if not arguments:
             return body
         # An argument that the body ignores was still written, so its denominators still count.
-        read = _mentioned(definition.body)
-        ignored = [a for p, a in zip(definition.parameters, arguments) if p not in read and self.has_parts(a, bindings)]
+        ignored = [a.tree for a in inner.values() if not a.used and self.has_parts(a.tree, bindings)]
         if ignored:
             return t.Call("", (body, *self.visit(tuple(ignored), bindings, depth)), at=node.at)
         return body
@@ -193,16 +197,27 @@ class _Expansion:
         return meaning is None and node.name in self.scope.definitions
 
     def over(self, node: t.Over, bindings: Bindings, depth: int) -> t.Tree:
+        variable = self.node(node.variable, bindings)
         try:
-            states = self.scope.states(node.variable.text)
+            states = self.scope.states(variable.text)
         except InputError as error:
-            raise node.variable.error(str(error)) from None
+            raise variable.error(str(error)) from None
         parts = tuple(self.visit(node.body, {**bindings, node.bound: state}, depth) for state in states)
         if len(parts) == 1:
             return parts[0]
         if node.function == "sum":
             return t.Sum(parts, ("+",) * (len(parts) - 1), at=node.at)
         return t.Call(node.function, parts, at=node.at)
+
+    def node(self, word: t.Tree, bindings: Bindings) -> t.Word:
+        """Where a node or a policy is named. A parameter may stand for it; a bound state may not."""
+        if not isinstance(word, t.Word | t.Name | t.Number):
+            raise word.error("this argument stands where a node or a policy is needed")
+        meaning = bindings.get(symbol_name(show(word)))
+        if isinstance(meaning, _Argument):
+            meaning.used = True
+            return self.node(meaning.tree, meaning.bindings)
+        return word if isinstance(word, t.Word) else replace(literal(show(word)), at=word.at)
 
     def state(self, node: t.Tree, bindings: Bindings, depth: int, weights: bool = False) -> Any:
         if isinstance(node, t.Braces):
@@ -220,5 +235,6 @@ class _Expansion:
             return node
         meaning = bindings.get(symbol_name(show(node)))
         if isinstance(meaning, _Argument):
+            meaning.used = True
             return self.state(meaning.tree, meaning.bindings, depth)
         return replace(literal(show(node) if meaning is None else meaning), at=node.at)

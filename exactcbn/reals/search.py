@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import islice
 
 from exactcbn.algebra import terms
-from exactcbn.algebra.ratios import Field, simplified
+from exactcbn.algebra.ratios import cleared, simplified
 from exactcbn.algebra.terms import Formula
 from exactcbn.errors import LimitError
 from exactcbn.reals import solver
@@ -89,7 +89,7 @@ def search(known: Formula, goal: Formula, model: Point, deadline: float, lemmas:
             return Outcome(None, True, "linear arithmetic from the lemmas")
         tried.append("the lemmas")
     raw = terms.all_of([known, rest])
-    forms = list(dict.fromkeys([_cleared(raw, time.monotonic() + budget / 10), raw]))
+    forms = list(dict.fromkeys([cleared(raw, time.monotonic() + budget / 10), raw]))
     if lemmas is not True:
         forms.append(terms.all_of([lemmas, raw]))
 
@@ -109,12 +109,3 @@ def search(known: Formula, goal: Formula, model: Point, deadline: float, lemmas:
         if cases.impossible():
             return Outcome(None, True, ", ".join(cases.methods) or "clearing denominators")
     return by_z3((deadline - time.monotonic()) / len(forms)) or Outcome(None, False, ", ".join([*tried, "cases", "z3"]))
-
-
-def _cleared(formula: Formula, deadline: float) -> Formula:
-    changes = {}
-    for atom in terms.parts_of(formula):
-        if atom.op in terms.RELATIONS and any(p.op == "pow" and p.args[1] < 0 for p in terms.parts_of(atom)):
-            with suppress(LimitError):
-                changes[atom] = Field(atom, deadline=deadline).cleared(atom)
-    return terms.replaced(formula, changes)

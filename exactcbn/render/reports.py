@@ -126,9 +126,13 @@ def recovery(found: "Recovery") -> d.Document:
     blocks: list[d.Block] = [d.Heading("The edges that were proved"), d.Graphs([graph]), d.Heading("Tables")]
     blocks.append(d.say("Any other variable is at its first state, unless a row says otherwise."))
     blocks += [block for name, variable in variables.items() for block in _variable(name, variable)]
+    rows = [row for variable in variables.values() for row in variable.rows]
+    effect = "effect" if not found.delta and all(row.exact for row in rows) else "effect that the intervals can show"
     sections = {
         "Blind spots": [
-            f"{name} has no effect" + f" at {d.setting(x)}" * bool(x) for name, v in variables.items() for x in v.blind
+            f"{name} has no {effect}" + f" at {d.setting(x)}" * bool(x)
+            for name, v in variables.items()
+            for x in v.blind
         ],
         "Not settled": [entry_text(name, None, x) for name, v in variables.items() for x in v.unresolved],
         "Answers that contradict the promised δ or denominator": [
@@ -138,7 +142,6 @@ def recovery(found: "Recovery") -> d.Document:
     }
     for heading, lines in sections.items():
         blocks += [d.Heading(heading), *_capped([[line] for line in lines])] if lines else []
-    rows = [row for variable in variables.values() for row in variable.rows]
     exact, saved = sum(row.exact for row in rows), f" and {found.reused:,} saved answers" * bool(found.reused)
     summary = f"{d.counted(len(found.edges), 'edge')} and {d.counted(len(rows), 'row')} ({exact:,} exact)"
     summary += f", from {d.counted(found.queries, 'question')}{saved}"

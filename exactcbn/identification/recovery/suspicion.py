@@ -6,14 +6,21 @@ at random in one question, and a mismatch is traced by bisection over the variab
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import product
+from math import prod
 from random import Random
 
 from exactcbn.identification.atlas import Atlas
 from exactcbn.identification.recovery.measuring import Instrument, Measurement
 from exactcbn.identification.routes import Route
 
-_FEW_VARIABLES = 8
+_FEW_VARIABLES, _FEW_SETTINGS = 8, 256
 _SCALE = 1000
+
+
+def _identity(route: Route) -> tuple[object, ...]:
+    """Routes along one path can be open in different settings, if they end in different questions."""
+    return route.stages, route.ending
 
 
 class Sceptic:
@@ -33,29 +40,36 @@ class Sceptic:
         """Settings that keep the known parents as in `row`. `below` is the variable and its descendants."""
         variable = found.route.stages[0].variable
         best = self.atlas.route(variable, row).route or found.route
-        if self._is_new(found, row, best.stages, None):
+        if self._is_new(found, row, *_identity(best)):
             yield from self._traced(found, row, best)
         exact, tried = self.instrument.exact, [best]
-        everything = not exact and len(self.task.states) <= _FEW_VARIABLES
-        for name in self.task.states if everything else best.held:
-            if name in row or name in below:
+        for change in self._changes(tried, below.union(row)):
+            if exact and any(self.atlas.is_open(route, change) for route in tried):
+                continue  # a random setting has covered it
+            near = {v: s for v, s in found.held.items() if v not in below} | change
+            route = self.atlas.route(variable, near).route or self.atlas.route(variable, {**row, **change}).route
+            if route is None or not self._is_new(found, row, *(_identity(route) if exact else change.items())):
                 continue
-            for state in self.task.states[name]:
-                change = {name: state}
-                if exact and any(self.atlas.is_open(route, change) for route in tried):
-                    continue  # the random setting has covered it
-                near = {v: s for v, s in found.held.items() if v not in below} | change
-                route = self.atlas.route(variable, near).route or self.atlas.route(variable, {**row, **change}).route
-                if route is None or not self._is_new(
-                    found, row, route.stages if exact else None, None if exact else (name, state)
-                ):
-                    continue
-                tried.append(route)
-                held = {**self.instrument.baseline, **found.held, **change, **route.held}
-                if exact:
-                    yield from self._traced(found, row, route)
-                elif found.held[name] != state and self._mismatch(found, route, held, []):
-                    yield held
+            tried.append(route)
+            held = {**self.instrument.baseline, **found.held, **change, **route.held}
+            if exact:
+                yield from self._traced(found, row, route)
+            elif not change.items() <= found.held.items() and self._mismatch(found, route, held, []):
+                yield held
+
+    def _changes(self, tried: list[Route], fixed: set[str]) -> Iterator[dict[str, str]]:
+        """Settings that may close the routes tried so far: of one variable, and where they are few, of all at once."""
+        states = self.task.states
+        everything = not self.instrument.exact and len(states) <= _FEW_VARIABLES
+        for name in states if everything else tried[0].held:
+            yield from ({name: state} for state in states[name] if name not in fixed)
+        done = 1
+        while self.instrument.exact:
+            beside = list({name: None for route in tried for name in route.held if name not in fixed})
+            if len(beside) <= done or prod(len(states[name]) for name in beside) > _FEW_SETTINGS:
+                return
+            yield from (dict(zip(beside, setting)) for setting in product(*map(states.__getitem__, beside)))
+            done = len(beside)
 
     def _is_new(self, found: Measurement, row: Mapping[str, str], *test: object) -> bool:
         size = len(self._done)

@@ -42,7 +42,9 @@ def decode(data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line}: the file is not UTF-8 text; save it as UTF-8") from None
+        raise InputError(
+            f"line {line}: the file is not UTF-8 text; save it as UTF-8, or if it is gzipped add .gz to its name"
+        ) from None
 
 
 def write(path: PathLike, content: str | bytes) -> Path:

@@ -53,6 +53,51 @@ def test_symbols_are_set_as_a_mathematician_would():
     assert r"q_{\mathrm{crit}} + \Delta_0 + \tilde{q} + \delta" in latex and "Refuted" in latex and "Witness" in latex
 
 
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("q", "w_crit = Δ0/(Δ0 - Q) = 5/(19*q)"),
+        ("q_crit", "w_crit = Δ0/(Δ0 - Q) = 5/(19*q_crit)"),
+        ("Δ0", "q_crit = Γ0/(Γ0 - Q) = 5/(19*Δ0)"),
+        ("delta", "regret at most ε = 1/10"),
+        ("σ", "τ' = do(Rain=no)"),
+        ("N", "M(leave, q) = 20 - 20*N*q"),
+    ],
+)
+def test_the_proofs_names_give_way_to_the_models(name, line):
+    model = Model.from_toml(re.sub(r"\bp\b", name, (EXAMPLES / "umbrella-symbolic.toml").read_text()))
+    assert line in " ".join(str(exactcbn.explain(model, sigma="do()", sigma_prime="do(Rain=no)", delta="1/10")).split())
+
+
+@pytest.mark.parametrize(
+    "mixture", [["--sigma", "do(Rain=no)", "--sigma-prime", "do()"], [*MIXTURE, "--context", "Forecast=wet"]]
+)
+def test_no_entry_is_read_with_a_gap_that_depends_on_the_tables(cli, mixture):
+    out = " ".join(cli("explain", "umbrella.toml", *mixture).out.split())
+    assert "need not follow from the utility alone" in out and "The table entry" not in out
+
+
+@pytest.mark.parametrize(
+    ("form", "note"),
+    [("1000000 + {}", "from 1000014"), ("1 - {}/10^5", "in units of 0.00001"), ("{}*10^9", "in units")],
+)
+def test_utilities_of_any_size_can_be_plotted(umbrella, typeset, form, note):
+    comfort = umbrella.nodes["Comfort"]
+    table = {key: form.format(value) for key, value in comfort.table.items()}
+    model = Model(*umbrella.chance, *umbrella.decisions, Utility("Comfort", parents=comfort.parents, table=table))
+    assert note in typeset(exactcbn.explain(model, entry="P(Rain=yes)").save("doc.tex"))
+
+
+def test_a_large_network_shows_the_entry_that_is_read(cli, data):
+    mixture = "--sigma", "do()", "--sigma-prime", "do(bleeding=present)"
+    out = cli("explain", data / "networks/hepar2.bif.gz", "--guess", "bleeding", *mixture).out
+    assert re.search(r"Since Q = P\((\w+)=", out)[1] in out.partition("The mixture")[0]
+
+
+def test_options_for_a_model_are_not_ignored_on_a_certificate(cli):
+    assert cli("explain", found("masking").save("case.json"), "--guess", "X").status == 2
+
+
 @settings(max_examples=25)
 @given(strategies.models())
 def test_the_chosen_example_recovers_its_entry(model):

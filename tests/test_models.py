@@ -67,6 +67,7 @@ def test_zero_means_the_state_zero():
         ('parents = ["Rain"]', 'parent = ["Rain"]', ["chance.Forecast", "nearest is 'parents'"]),
         ('parents = ["Rain"]', 'parents = ["rain"]', ["nearest is 'Rain'"]),
         ('["dry", "wet"]', '["dry", "dry"]', ["listed twice"]),
+        ('["dry", "wet"]', "[01, 1]", ["leading 0 needs quotes"]),
         ("format = 1", "format = 2", ["reads format 1"]),
         ("format = 1", 'format = "1"', ["no quotes"]),
     ],
@@ -98,3 +99,24 @@ def test_values_for_symbols_are_checked():
     for value, message in (("2", "negative"), ("0", "rain_is_uncertain is false")):
         with pytest.raises(InputError, match=message):
             exactcbn.load(path, at={"p": value})
+
+
+def test_a_symbol_can_be_named_by_the_one_in_a_result(folder):
+    model = exactcbn.load("umbrella-symbolic.toml")
+    (p,) = model.query("P(Rain=yes)").free_symbols
+    assert model.with_values({p: "1/3"}).query("3*P(Rain=yes)") == 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model: model.distribution("Rain", "Forecast=wet"),
+        lambda model: model.with_values("p=1/3"),
+        lambda model: model.with_fixed("Umbrella=take"),
+        lambda model: exactcbn.counterexample("determinism", model="umbrella.toml"),
+        lambda model: exactcbn.explain(model.qcrit("do()", "do(Rain=no)")),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_bad_input(umbrella, call):
+    with pytest.raises(exactcbn.InputError):
+        call(umbrella)

@@ -44,6 +44,19 @@ def test_theorem_2_as_an_experiment(cli, folder):
         assert 0 < Fraction(fine["tightness"]) <= (2 if fine["agent"] == "randomising" else 1)
 
 
+def test_no_error_is_reported_of_nothing(cli, recwarn):
+    result = cli(
+        "sweep", "--worlds", "2", "--nodes", "1", "--agents", "erratic", "--delta", "2", "-o", "s.png", "--json"
+    )
+    (row,) = result.json["rows"]
+    assert [row[key] for key in ("entries", "mean_error", "worst_error", "edges_found")] == [0, None, None, None]
+    assert "flawed" not in result.err and not [w for w in recwarn if w.category is UserWarning]
+
+
+def test_one_agent_or_one_delta_needs_no_list():
+    assert exactcbn.sweep(worlds=2, nodes=2, agents="erratic", deltas="1/100").to_json()["rows"] == rows(2)
+
+
 def test_a_sweep_would_show_intervals_that_miss(monkeypatch):
     original = probes.Probe.__init__
     monkeypatch.setattr(

@@ -119,6 +119,8 @@ def counterexample(name: str, *, model: Model | None = None, delta: Exact | None
     """The smallest case found that breaks this assumption alone, or a case in `model`. Raises NotFound."""
     if name not in CATALOGUE:
         raise InputError(unknown("counterexample", name, CATALOGUE))
+    if not isinstance(model, Model | None):
+        raise InputError("`model` must be a Model; exactcbn.load reads one from a file")
     chosen = None if delta is None else read_delta(delta)
     deltas = [Fraction(0)] if not CATALOGUE[name].uses_delta else _DELTAS if chosen is None else [chosen]
     if model is not None and not model.is_numeric:

@@ -48,6 +48,8 @@ def _explained(message: str, text: str) -> InputError:
         advice = "; use straight quotation marks"
     elif rest[:1].isspace() and not rest[:1].isascii():
         advice = "; this is a non-breaking or other unusual space"
+    elif re.fullmatch(r"[^\w.]0[0-9]", text[max(0, offset - 2) : offset + 1]):
+        advice = '; in TOML a number with a leading 0 needs quotes, as in "01"'
     elif comma := numbers.hint(text[max(0, offset - 3) : offset + 3]):
         advice = comma
     elif "value" in problem.lower() or rest[:1] in "/*+":

@@ -55,6 +55,8 @@ class Example:
     reading: Reading | None = None
     bounds: tuple[Bound, ...] = ()
     unbounded: bool = False
+    anchored: bool = True
+    """σ′ sets the utility's parents and the context, so Δ0 is known without any table."""
 
     @property
     def gap(self) -> Line:
@@ -128,7 +130,12 @@ def for_mixture(
         last = example.switches[-1]
         example = replace(example, pair=(last.below[0], last.above[0]), q_crit=last.q, when=last.when)
         bounds, unbounded = ((), False) if delta is None else formulas.bounds(example.gap, delta, domain)
-        example = replace(example, bounds=bounds, unbounded=unbounded, reading=_reading(engine, example))
+        diagram = engine.diagram
+        needed = {p for node in diagram.utilities for p in node.parents if diagram.nodes[p].kind == "chance"}
+        free = [name for name in (*needed, *context) if diagram.states(name)[1:]]
+        anchored = all(isinstance(do.get(name), str) for _, do in sigma_prime.parts for name in free)
+        reading = _reading(engine, example) if anchored else None
+        example = replace(example, bounds=bounds, unbounded=unbounded, anchored=anchored, reading=reading)
     return replace(example, sample=_sample(example, domain))
 
 

@@ -11,7 +11,7 @@ from exactcbn import limits
 from exactcbn.errors import InputError, located, unknown
 from exactcbn.model.nodes import Chance, Decision, Node, Policy, Utility
 from exactcbn.model.tables import Axes, Mend, build_table, table_size
-from exactcbn.model.values import State, describe, read_name, read_names
+from exactcbn.model.values import State, describe, read_name, read_names, read_pairs
 from exactcbn.notation.names import composed
 from exactcbn.notation.parser import parse
 from exactcbn.notation.printer import show
@@ -173,7 +173,7 @@ class Diagram:
         return name
 
     def assignment(self, given: Mapping[str, State] | None) -> dict[str, str]:
-        return {(name := read_name(v)): self.state(name, state) for v, state in (given or {}).items()}
+        return {name: self.state(name, state) for name, state in read_pairs(given)} if given else {}
 
     def axes(self, node: Node) -> Axes:
         return tuple(self.nodes[parent].states for parent in node.parents)

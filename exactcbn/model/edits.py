@@ -7,7 +7,7 @@ from exactcbn.algebra.symbolic import text
 from exactcbn.errors import InputError, located, unknown
 from exactcbn.model.diagram import Diagram
 from exactcbn.model.nodes import Chance, Decision, Node, Policy, Utility
-from exactcbn.model.values import Exact, State, read_name, read_names, read_number
+from exactcbn.model.values import Exact, State, read_name, read_names, read_number, read_pairs
 from exactcbn.notation.names import symbol_name
 
 D = TypeVar("D", bound=Diagram)
@@ -33,7 +33,7 @@ def with_guess(diagram: D, variable: str, observe: Iterable[str] = ()) -> D:
 
 def with_values(diagram: D, values: Mapping[str, Exact]) -> D:
     """Each symbol becomes a definition of its value, so queries and assumptions can still name it."""
-    numbers = {symbol_name(name): text(read_number(value, f"--at {name}")) for name, value in values.items()}
+    numbers = {symbol_name(name): text(read_number(value, f"--at {name}")) for name, value in read_pairs(values)}
     for name in numbers:
         if name not in diagram.symbols:
             raise InputError(f"--at: {unknown('symbol', name, diagram.symbols)}")
@@ -48,7 +48,7 @@ def with_values(diagram: D, values: Mapping[str, Exact]) -> D:
 def with_fixed(diagram: D, choices: Mapping[str, State]) -> D:
     """Each decision becomes a chance node whose only state is the one chosen."""
     with located("--fix"):
-        for name in map(read_name, choices):
+        for name, _ in read_pairs(choices):
             if not isinstance(diagram.nodes.get(name), Decision):
                 raise InputError(unknown("decision", name, [node.name for node in diagram.decisions]))
         fixed = diagram.assignment(choices)

@@ -72,6 +72,7 @@ def read_name(value: Any) -> str:
     """States are text, and 0 means "0"."""
     if type(value) is str and value.isascii() and value.isidentifier():
         return value
+    value = value.name if isinstance(value, sympy.Symbol) else value
     if isinstance(value, bool) or not isinstance(value, str | Integral):
         raise InputError(f"a name is text or an integer, but this is {describe(value)}; put it in quotes")
     name = composed(value if isinstance(value, str) else numbers.number_text(int(value)))
@@ -88,6 +89,12 @@ def read_names(values: Any, what: str) -> tuple[str, ...]:
         if len(set(names)) < len(names):
             raise InputError(f"{Counter(names).most_common(1)[0][0]!r} is listed twice")
     return names
+
+
+def read_pairs(values: Any) -> list[tuple[str, Any]]:
+    if not hasattr(values, "items"):
+        raise InputError(f"expected a mapping from names to values, but found {describe(values)}")
+    return [(read_name(name), value) for name, value in values.items()]
 
 
 def describe(value: Any) -> str:

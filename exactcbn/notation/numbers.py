@@ -31,10 +31,12 @@ def read_fraction(text: str) -> Fraction:
 
 
 def hint(text: str) -> str:
+    if re.search(r"\.[0-9]+,[0-9]*\.[0-9]", text):
+        return "; put a space between numbers"
     if re.search(r"[0-9],[0-9]", text):
         return "; if that is a decimal comma, write a decimal point, and no separator of thousands"
     if re.search(r"[0-9]\s*%", text):
-        return "; write a percentage as a fraction or a decimal, or drop the % and use --normalize"
+        return "; write a percentage as a decimal, or drop the % and use --normalize"
     return ""
 
 

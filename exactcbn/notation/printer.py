@@ -28,7 +28,8 @@ def show(tree: t.Tree, least: int = 0) -> str:
             text = show(operands[0], level + 1)
             for operator, operand in zip(operators, operands[1:]):
                 text += operator if isinstance(tree, t.Product) else f" {operator} "
-                text += show(operand, level + (operator != "implies"))
+                signed = isinstance(tree, t.Product) and isinstance(operand, t.Negative)
+                text += show(operand, ATOM if signed else level + (operator != "implies"))
         case t.Negative(operand):
             text = "-" + show(operand, level)
         case t.Not(operand):

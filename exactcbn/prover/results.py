@@ -18,15 +18,6 @@ def value_json(value: Any, name: str = "x") -> Any:
     return text(value)
 
 
-def value_text(value: Any, name: str = "x") -> str:
-    written = value_json(value, name)
-    return (
-        "the root of {} between {} and {}".format(written["polynomial"], *written["between"])
-        if isinstance(written, dict)
-        else written
-    )
-
-
 @dataclass(frozen=True)
 class Link:
     """The comparison that fails at a witness, and the value of each side."""

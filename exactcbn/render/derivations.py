@@ -9,7 +9,7 @@ from exactcbn.model.diagram import POSITIVE
 from exactcbn.notation import tree as t
 from exactcbn.notation.names import is_name
 from exactcbn.notation.parser import parse
-from exactcbn.prover.results import CheckedStep, Report, value_text
+from exactcbn.prover.results import CheckedStep, Report, value_json
 from exactcbn.reals.algebraic import Algebraic
 from exactcbn.render import document as d
 from exactcbn.render import models
@@ -22,7 +22,10 @@ def _by_file(report: Report) -> list[list[CheckedStep]]:
 
 
 def _value(value: Any, name: str = "x") -> Any:
-    return value_text(value, name) if isinstance(value, Algebraic) else value
+    if not isinstance(value, Algebraic):
+        return value
+    polynomial, (low, high) = parse(value_json(value, name)["polynomial"]), value.between
+    return d.inline("the root of {p} between {a} and {b}", p=polynomial, a=low, b=high)
 
 
 def _details(step: CheckedStep) -> Iterator[d.Inline]:
@@ -51,7 +54,7 @@ def _witness(step: CheckedStep) -> list[tuple[t.Tree, Any]]:
 
 
 def _listed(witness: list[tuple[t.Tree, Any]]) -> d.Inline:
-    pairs = [d.inline("{a} is {b}" if isinstance(x, str) else "$a == b$", a=name, b=x) for name, x in witness]
+    pairs = [d.inline("{a} is {b}" if isinstance(x, list) else "$a == b$", a=name, b=x) for name, x in witness]
     return d.inline("Witness: {pairs}.", pairs=d.joined(pairs))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -106,12 +107,16 @@ def explain(
 def _opened(subject: Any, as_model: bool, timeout: float, options: LoadOptions) -> Any:
     if isinstance(subject, Model):
         return loading.edited(subject, options)
-    if isinstance(subject, Displayed):
-        return subject
+    if not isinstance(subject, Displayed | Derivation | str | PathLike):
+        raise InputError(f"there is nothing to explain in a {type(subject).__name__}; explain its model instead")
+    if isinstance(subject, Displayed) or (not isinstance(subject, Derivation) and files.extension(subject) == ".json"):
+        if any(options.values()):
+            raise InputError(
+                "--guess, --at and the like change a model, so they do not go with a certificate or a result"
+            )
+        return subject if isinstance(subject, Displayed) else Certificate.load(subject)
     if isinstance(subject, Derivation) or Path(subject).is_dir():
         return check(subject, timeout=timeout, **options)
-    if files.extension(subject) == ".json":
-        return Certificate.load(subject)
     model, steps = loading.read(subject, options)
     if steps and not (as_model and model.decisions):
         with located(subject):

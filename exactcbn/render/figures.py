@@ -2,8 +2,9 @@
 
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
+from warnings import catch_warnings
 
-from exactcbn.errors import InputError, missing_extra
+from exactcbn.errors import InputError, missing_extra, notices
 from exactcbn.render import document as d
 from exactcbn.render.styles import BAND, ranges, styled
 from exactcbn.render.tex_math import inline_math
@@ -24,18 +25,20 @@ def require_figure(extension: str) -> None:
         raise missing_extra("plot", "a figure") from None
 
 
-def blank(width: float, height: float) -> "Figure":
+def blank(width: float, height: float, layout: Any = None) -> "Figure":
     from matplotlib.figure import Figure
 
-    return Figure(figsize=(width, height), layout="constrained")
+    return Figure(figsize=(width, height), layout=layout)
 
 
 def saved(figure: "Figure", extension: str) -> bytes:
     from matplotlib import rc_context
 
     output = BytesIO()
-    with rc_context({"svg.hashsalt": "exactcbn", "pdf.fonttype": 42}):
+    with rc_context({"svg.hashsalt": "exactcbn", "pdf.fonttype": 42}), catch_warnings(record=True) as caught:
         figure.savefig(output, format=extension[1:], dpi=200, metadata=_UNDATED[extension], bbox_inches="tight")
+    if caught:  # one notice, where matplotlib warns of each character that its font lacks
+        notices.warning("the figure may be flawed: %s", caught[0].message)
     return output.getvalue()
 
 
@@ -51,7 +54,7 @@ def _label(parts: d.Inline) -> str:
 
 def to_figure(plot: d.Plot, extension: str) -> bytes:
     require_figure(extension)
-    figure = blank(6.6, 2.2 if plot.y_ticks else 3.5)
+    figure = blank(5.5, 1.9 if plot.y_ticks else 3.6)  # the picture grows to hold the labels, and the axes stay
     axes, (left, right, bottom, top) = figure.subplots(), ranges(plot)
     legend: list[tuple[Any, d.Inline]] = []
     if plot.band:

@@ -1,15 +1,17 @@
 """A model's diagram and tables, and the envelope along a mixture."""
 
 from collections.abc import Collection, Iterator, Mapping
+from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from exactcbn.inference.envelope import segments
+from exactcbn.inference.envelope import Line, segments
 from exactcbn.model.diagram import Diagram
 from exactcbn.model.nodes import Chance, Node, Policy
 from exactcbn.notation import tree as t
-from exactcbn.notation.printer import literal
+from exactcbn.notation.numbers import decimal_text
+from exactcbn.notation.parser import parse
 from exactcbn.render import document as d
 
 MOST_NODES = 16
@@ -76,27 +78,46 @@ def overview(model: Diagram) -> d.Document:
     return d.Document(model.title, [*pictured(model), *declarations(model)])
 
 
-def stake(decision: str, q: Any) -> t.Tree:
-    return t.Call("N", (literal(decision), d.math(q)))
-
-
 def marked(name: t.Tree, q: Fraction) -> tuple[Fraction, d.Inline]:
     return q, [d.formula("a == b", a=name, b=q) if len(str(q)) <= _SHORT else name]
 
 
 def envelope_plot(
-    decision: str, lines: Mapping[str, Any], q: Fraction | None, band: Any = None, note: d.Inline = (), **names: Any
+    decision: str, lines: Mapping[str, Any], q: Fraction | None, band: Any = None, note: d.Inline = (), /, **names: Any
 ) -> d.Plot:
+    offset, unit = _scale([end for line in lines.values() for end in line])
+    lines = {x: Line(*[(end - offset) / unit for end in line]) for x, line in lines.items()}
     corners = [Fraction(0), *[end for end, _ in segments(lines)]]
     top = d.Curve(["upper envelope"], [(x, max(line.at(x) for line in lines.values())) for x in corners], broad=True)
     curves = [
         d.Curve([f"{decision}={x}"], [(Fraction(0), start), (Fraction(1), end)]) for x, (start, end) in lines.items()
     ]
+    axis: list[Any] = [" from ", _short(offset)] * bool(offset) + [" in units of ", _short(unit)] * (unit != 1)
+    # With a third decision, a small gap between two need not be a small regret.
+    within = d.inline("gap at most $δ$" if len(lines) > 2 else "regret at most $δ$", **names)
     return d.Plot(
         d.inline("$q$, the weight of $σ$", **names),
         ["weighted expected utility"],
         [top, *curves],
-        None if q is None else marked(d.formula("q_crit"), q),
-        band and (max(band[0], Fraction(0)), min(band[1], Fraction(1)), d.inline("regret at most $δ$", **names)),
-        note=note,
+        None if q is None else marked(d.formula("q_crit", **names), q),
+        band and (max(band[0], Fraction(0)), min(band[1], Fraction(1)), within),
+        note=[*note, *[" "] * bool(note), "Utility is measured", *axis, "."] if axis else note,
     )
+
+
+def _scale(values: list[Fraction]) -> tuple[Fraction, Fraction]:
+    """An offset and a unit that keep an axis within what TeX can compute and a tick can show."""
+    spread, largest = max(values) - min(values), max(map(abs, values))
+    step = Fraction(10) ** _decimal(spread or largest or Fraction(1)).adjusted()
+    offset = min(values) // step * step if 0 < spread < largest / 50 else Fraction(0)
+    return offset, Fraction(1) if Fraction(1, 100) <= step <= 1000 else step
+
+
+def _decimal(value: Fraction) -> Decimal:
+    return Decimal(value.numerator) / Decimal(value.denominator)
+
+
+def _short(value: Fraction) -> t.Tree:
+    """A value with a finite decimal, exactly; with a power of ten if that is long."""
+    digits = str(decimal_text(value))
+    return parse(digits if len(digits) <= 10 else f"{Decimal(digits).normalize(Context(prec=len(digits))):e}")

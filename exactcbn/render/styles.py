@@ -31,4 +31,7 @@ def styled(plot: Plot) -> Iterator[tuple[Curve, Style]]:
 def ranges(plot: Plot) -> tuple[float, float, float, float]:
     xs, ys = zip(*[point for curve in plot.curves for point in curve.points])
     margin = (max(ys) - min(ys) or 1) / (2 if plot.y_ticks else 12)
-    return float(min(0, *xs)), float(max(1, *xs)), float(min(ys) - margin), float(max(ys) + margin)
+    right = max(1, *xs)
+    if plot.y_ticks and 0 < (longest := max(*xs, plot.mark[0] if plot.mark else 0)) < 0.2:  # short bars fill the axis
+        right = longest * 5 / 4
+    return float(min(0, *xs)), float(right), float(min(ys) - margin), float(max(ys) + margin)

@@ -1,6 +1,8 @@
 """A sweep's rows as a table and as a figure."""
 
+from math import nan
 from pathlib import Path
+from typing import Any
 
 from exactcbn import files
 from exactcbn.render import document as d
@@ -9,6 +11,10 @@ from exactcbn.render.styles import PENS
 from exactcbn.sweeps.running import Sweep
 
 _MARKERS = "os^D"
+
+
+def _rounded(value: Any, form: str) -> str:
+    return "–" if value is None else format(float(value), form)
 
 
 def summary(sweep: Sweep) -> d.Document:
@@ -25,8 +31,8 @@ def summary(sweep: Sweep) -> d.Document:
     ]
     rows = [
         [
-            *(row.agent, row.delta, f"{float(row.mean_error):.2e}", f"{float(row.worst_error):.2e}"),
-            *(f"{float(row.edges_found):.1%}", str(row.false_edges), str(row.misses), f"{row.questions:,}"),
+            *(row.agent, row.delta, _rounded(row.mean_error, ".2e"), _rounded(row.worst_error, ".2e")),
+            *(_rounded(row.edges_found, ".1%"), str(row.false_edges), str(row.misses), f"{row.questions:,}"),
             f"{float(row.tightness):.3f}",
         ]
         for row in sweep.rows
@@ -43,16 +49,31 @@ def summary(sweep: Sweep) -> d.Document:
 def plot_sweep(sweep: Sweep, path: files.PathLike) -> Path:
     """Error and the share of edges found against δ, as .svg, .png or .pdf."""
     figures.require_figure(extension := files.extension(path))
-    figure = figures.blank(8.4, 3.3)
+    figure = figures.blank(8.4, 3.3, "constrained")
     errors, edges = figure.subplots(1, 2)
     for i, agent in enumerate(dict.fromkeys(row.agent for row in sweep.rows)):
         rows = sorted((row for row in sweep.rows if row.agent == agent), key=lambda row: row.delta)
         deltas, pen = [float(row.delta) for row in rows], PENS[i]
         style = {"color": f"#{pen.colour}", "marker": _MARKERS[i], "linestyle": (0, pen.dashes) if pen.dashes else "-"}
-        errors.plot(deltas, [float(row.mean_error) for row in rows], **style)
-        errors.plot(deltas, [float(row.worst_error) for row in rows], markerfacecolor="white", linewidth=0.7, **style)
-        edges.plot(deltas, [100 * float(row.edges_found) for row in rows], label=agent, **style)
-    errors.set(xscale="log", yscale="log", xlabel=r"regret $\delta$", ylabel="error: mean (filled), worst (open)")
-    edges.set(xscale="log", xlabel=r"regret $\delta$", ylabel="edges found (%)", ylim=(-4, 104))
-    edges.legend(frameon=False, loc="lower left", title="agent")
+        errors.plot(deltas, [float(row.mean_error or nan) for row in rows], **style)
+        errors.plot(
+            deltas, [float(row.worst_error or nan) for row in rows], markerfacecolor="white", linewidth=0.7, **style
+        )
+        edges.plot(
+            deltas,
+            [nan if row.edges_found is None else 100 * float(row.edges_found) for row in rows],
+            label=agent,
+            **style,
+        )
+    span = [float(row.delta) for row in sweep.rows]
+    for axes in (errors, edges):
+        axes.set(xlim=(min(span) / 1.5, max(span) * 1.5), xlabel=r"regret $\delta$")
+        axes.set_xscale("log")
+        if max(span) < 100 * min(span):  # too few powers of ten to read it by
+            axes.set_xticks(sorted(set(span)), [f"{delta:.3g}" for delta in sorted(set(span))])
+        axes.tick_params("x", which="minor", labelbottom=False)
+    errors.set(yscale="log" if any(row.mean_error for row in sweep.rows) else "linear")
+    errors.set(ylabel="error: mean (filled), worst (open)")
+    edges.set(ylabel="edges found (%)", ylim=(-4, 104))
+    edges.legend(frameon=False, loc="best", title="agent")
     return files.write(path, figures.saved(figure, extension))

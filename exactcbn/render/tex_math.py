@@ -126,7 +126,8 @@ class Typesetter:
             if operator == "*":
                 factors.append(operand)
             elif self.flowing and (width(so_far) > _STACKABLE or not self.stacks):
-                factors = [f"{self._factors(factors)}/{self.gap}{self.tex(operand, _PRODUCT + 2)}"]
+                gap = self.gap * (width(so_far) > _STACKABLE // 3)  # a short fraction stays on one line
+                factors = [f"{self._factors(factors)}/{gap}{self.tex(operand, _PRODUCT + 2)}"]
             else:
                 sign = "-" if isinstance(factors[0], t.Negative) else ""
                 factors[0] = factors[0].operand if isinstance(factors[0], t.Negative) else factors[0]

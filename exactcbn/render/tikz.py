@@ -57,6 +57,7 @@ def axis(plot: Plot) -> list[str]:
         f"width=9.5cm, height={4.2 if plot.y_ticks else 6.4}cm, font=\\small, axis on top, tick pos=left",
         f"xmin={left:.9g}, xmax={right:.9g}, ymin={bottom:.12g}, ymax={top:.12g}, clip=false",
         f"xlabel={{{tex(plot.x_label)}}}, ylabel={{{tex(plot.y_label)}}}",
+        "scaled x ticks=false, scaled y ticks=false, tick label style={/pgf/number format/.cd, std=-3:4, precision=4}",
         "legend pos=outer north east, legend cell align=left, legend style={draw=none}",
     ]
     if plot.y_ticks:

@@ -1,6 +1,7 @@
 """A worked example: from a mixture to q_crit, to Q, to a table entry. Every formula is computed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
 from typing import Any
 
 import networkx as nx
@@ -12,10 +13,16 @@ from exactcbn.api.model import Model
 from exactcbn.identification.example import Example, of_entry
 from exactcbn.identification.verification import Verification
 from exactcbn.notation import tree as t
+from exactcbn.notation.printer import literal
 from exactcbn.render import document as d
 from exactcbn.render import models
+from exactcbn.render.tex_text import symbol
 
-_STAND_INS = {"q": "w", "Q": "R", "δ": "ε", "θ": "φ"}
+# The proof's names, in families that share a letter, and the letters that may stand in for it.
+_FAMILIES = {
+    "q q_crit q̃ q̃_min q̃_max": "wsz", "Q Q̃": "RSZ", "N": "MLK", "δ": "εηζ", "θ": "φψχ", "σ σ'": "τρξ",
+    "Δ0": "ΓΛΞ", "β' β''": "γκμ",
+}  # fmt: skip
 _LONG_ENTRY = 24
 _BRIEF = 60
 """A value longer than this is written out once, and goes by its name after that."""
@@ -27,21 +34,31 @@ def worked_example(model: Model, example: Example, with_model: bool = True) -> d
     return d.Document(model.title or "A worked example" * with_model, blocks)
 
 
+def _stand_ins(symbols: Iterable[str]) -> dict[str, Any]:
+    """Where a symbol of the model would look like one of the proof's names, the proof's gives way."""
+    taken, found = {symbol(name, mathjax=True) for name in symbols}, dict[str, Any]()
+    for family, letters in _FAMILIES.items():
+        for letter in chain(family[0], letters, (family[0] * n for n in count(2))):
+            renamed = {name: letter + name[1:] for name in family.split()}
+            if taken.isdisjoint(symbol(name, mathjax=True) for name in renamed.values()):
+                found |= {name: t.Name(other) for name, other in renamed.items()}
+                break
+    return found
+
+
 class _Writer:
     def __init__(self, model: Model, example: Example) -> None:
         self.model, self.example = model, example
-        # Where the model has a symbol with one of the proof's names, the proof's gives way.
-        self.names: dict[str, Any] = {
-            name: t.Name(other if other not in model.symbols else f"{name}_proof")
-            for name, other in _STAND_INS.items()
-            if name in model.symbols
-        }
+        self.names = _stand_ins(model.symbols)
 
     def say(self, template: str, **values: Any) -> d.Paragraph:
         return d.say(template, **self.names | values)
 
     def equations(self, *templates: str, **values: Any) -> d.Equations:
         return d.Equations([d.formula(template, **self.names | values) for template in templates])
+
+    def stake(self, decision: str, q: Any) -> t.Tree:
+        return t.Call(self.names["N"].name, (literal(decision), d.math(q)))
 
     def brief(self, value: Any, name: str) -> t.Tree:
         return d.math(value) if len(text(value)) <= _BRIEF else d.formula(name, **self.names)
@@ -62,10 +79,17 @@ class _Writer:
             cut = nx.restricted_view(model.graph, [], [e for e in model.graph.edges if isinstance(held.get(e[1]), str)])
             ends = [*self.example.context, *[node.name for node in model.utilities]]
             unmasked = nx.restricted_view(cut, [], list(model.graph.in_edges(model.the_decision().name)))
-            distance = nx.multi_source_dijkstra_path_length(unmasked.reverse(copy=False), ends)
-            drawn = sorted(distance, key=distance.__getitem__)[: models.MOST_NODES]
+            distance, paths = nx.multi_source_dijkstra(unmasked.reverse(copy=False), ends)
+            read = self.example.reading and self.example.reading.variable
+            path = paths.get(read, [])
+            ranked = sorted(distance, key=lambda name: (name not in path, name != read, distance[name]))
+            drawn = ranked[: models.MOST_NODES]
             tabled = [name for name in model.nodes if name in drawn and not isinstance(held.get(name), str)]
-            what = "that bear on this example" if len(drawn) == len(distance) else "nearest the utility"
+            what = (
+                "that bear on this example"
+                if len(drawn) == len(distance)
+                else "that bear on this example most directly"
+            )
             yield self.say(
                 "Of the {all} nodes, these are the {n} {what}.", all=str(len(model.nodes)), n=str(len(drawn)), what=what
             )
@@ -87,7 +111,7 @@ class _Writer:
         yield self.say("{seen}Each decision's expected utility{w} is a line in $q$:", seen=seen, w=weighted)
         q = d.formula("q", **self.names)
         yield d.Equations(
-            [d.formula("a == b", a=models.stake(name, q), b=_line(line, q)) for name, line in example.lines.items()]
+            [d.formula("a == b", a=self.stake(name, q), b=_line(line, q)) for name, line in example.lines.items()]
         )
         if plot := self.plot():
             yield plot
@@ -127,7 +151,7 @@ class _Writer:
         gap, pair = example.gap, d.chosen(self.model.the_decision().name, example.pair)
         start, end = self.brief(gap.start, "Δ0"), self.brief(gap.end, "Q")
         yield self.say("The lead of {a} over {b} is $Δ0$ under $σ'$, and $Q$ under $σ$:", **pair)
-        stakes = {f"{letter}{i}": models.stake(name, i) for letter, name in zip("ab", example.pair) for i in (0, 1)}
+        stakes = {f"{letter}{i}": self.stake(name, i) for letter, name in zip("ab", example.pair) for i in (0, 1)}
         yield self.equations("Δ0 == a0 - b0 == x", "Q == a1 - b1 == y", x=gap.start, y=gap.end, **stakes)
         yield self.say(
             "The two tie where $q*Q + (1 - q)*Δ0 == 0$, that is, where $q*y + (1 - q)*x == 0$. So", x=start, y=end
@@ -136,7 +160,13 @@ class _Writer:
         if example.when not in (None, sympy.true):
             yield self.say("This holds when")
             yield d.Equations([d.math(example.when)])
-        yield self.say("An observer who knows the utility and finds this switch learns")
+        if example.anchored:
+            yield self.say("An observer who knows the utility and finds this switch learns")
+        else:
+            yield self.say(
+                "This $σ'$ does not set all of the utility's parents and the context, so $Δ0$ need not follow from "
+                "the utility alone. To an observer who is told $Δ0$, the switch gives"
+            )
         shown = (
             "Q == Δ0*(1 - 1/q_crit) == x*(1 - a) == y" if example.q_crit.is_Rational else "Q == Δ0*(1 - 1/q_crit) == y"
         )
@@ -151,14 +181,16 @@ class _Writer:
 
     def entry(self, weighted: t.Tree) -> Iterator[d.Block]:
         reading = self.example.reading
+        if not self.example.anchored:
+            return
         yield d.Heading("The table entry")
         if reading is None:
-            yield self.say("Under this $σ$, $Q$ depends on several entries at once, so it gives none of them alone.")
+            yield self.say("This $σ$ does not single out one entry of a table.")
             return
         p, (high, low) = d.probability({reading.variable: reading.state}, reading.given), reading.beta
         yield self.say(
             "If {a} were certain, $Q$ would be $β'$; if it were impossible, $β''$. "
-            "Both follow from the utility and the tables downstream:",
+            "Both follow from the utility and the other tables:",
             **d.chosen(reading.variable, [reading.state]),
         )
         yield self.equations("β' == a", "β'' == b", a=high, b=low)
@@ -183,14 +215,15 @@ class _Writer:
             return
         yield d.Heading("With regret")
         yield self.say(
-            "An agent with regret at most $δ == x$ may switch at any $q̃$ with $abs(q̃*Q + (1 - q̃)*Δ0) <= δ$. "
+            "An agent with regret at most $δ == x$ can switch between the two only at a $q̃$ with "
+            "$abs(q̃*Q + (1 - q̃)*Δ0) <= δ$. "
             "The estimate $Q̃ == Δ0*(1 - 1/q̃)$ then obeys $abs(Q - Q̃) <= δ/q̃$. At the ends of that range:",
             x=example.delta,
         )
 
         if example.q_crit.is_Rational and all(bound.q_tilde.is_Rational for bound in example.bounds):
             header = [d.formula(name, **self.names) for name in ("q̃", "Q̃", "abs(Q - Q̃)", "δ/q̃")]
-            yield d.table(header, [[b.q_tilde, b.Q_tilde, b.error, b.bound] for b in example.bounds])
+            yield d.table(header, [[b.q_tilde, b.Q_tilde, b.error, b.bound] for b in dict.fromkeys(example.bounds)])
         else:
             ends = ["q̃_min == (Δ0 - δ)/(Δ0 - Q) == a"] * (not example.unbounded) + [
                 "q̃_max == min(1, (Δ0 + δ)/(Δ0 - Q)) == b"

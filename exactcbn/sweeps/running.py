@@ -32,12 +32,14 @@ DELTAS = ("1/10", "1/100", "1/1000", "1/10000")
 
 @dataclass(frozen=True)
 class SweepRow:
+    """The errors are None if no entry got an interval, and `edges_found` if there was no edge to find."""
+
     agent: str
     delta: sympy.Rational
     worlds: int
-    mean_error: sympy.Rational
-    worst_error: sympy.Rational
-    edges_found: sympy.Rational
+    mean_error: sympy.Rational | None
+    worst_error: sympy.Rational | None
+    edges_found: sympy.Rational | None
     false_edges: int
     misses: int
     questions: int
@@ -45,7 +47,7 @@ class SweepRow:
     entries: int
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value if isinstance(value, int | str) else text(value) for key, value in vars(self).items()}
+        return {key: text(value) if isinstance(value, sympy.Basic) else value for key, value in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Sweep(Displayed):
 
 def require_table(path: files.PathLike) -> None:
     if files.extension(path) not in (".csv", ".json"):
-        raise InputError(f"{path}: a sweep's rows are written as .csv or .json")
+        raise InputError(f"{path}: a sweep's rows are written as .csv or .json, and its plot as .svg, .png or .pdf")
 
 
 def sweep(
@@ -141,6 +143,7 @@ def sweep(
 
 
 def _design(seed: int, nodes: int, states: int, agents: Sequence[str], deltas: Sequence[Exact]) -> Design:
+    agents, deltas = [agents] if isinstance(agents, str) else agents, [deltas] if isinstance(deltas, str) else deltas
     design = Design(
         *(seed, read_count(nodes, "nodes", 1), read_count(states, "states", 2)),
         *(tuple(dict.fromkeys(agents)), tuple(dict.fromkeys(map(read_delta, deltas)))),
@@ -160,9 +163,9 @@ def _row(agent: str, delta: Fraction, worlds: int, total: dict[str, Fraction]) -
         agent=agent,
         delta=to_sympy(delta),
         worlds=worlds,
-        mean_error=to_sympy(total["total_error"] / (total["entries"] or 1)),
-        worst_error=to_sympy(total["worst_error"]),
-        edges_found=to_sympy(total["edges_found"] / total["edges"] if total["edges"] else 1),
+        mean_error=to_sympy(total["total_error"] / total["entries"]) if total["entries"] else None,
+        worst_error=to_sympy(total["worst_error"]) if total["entries"] else None,
+        edges_found=to_sympy(total["edges_found"] / total["edges"]) if total["edges"] else None,
         false_edges=int(total["false_edges"]),
         misses=int(total["misses"]),
         questions=int(total["questions"]),

@@ -139,6 +139,14 @@ def test_deterministic_nodes_and_weighted_utilities(write):
     assert model.solve().value == 2 * Model(*NETWORK, *TASK).solve().value + Rational(1, 2)
 
 
+def test_xdsl_from_agrum_is_read_only_where_the_order_of_parents_makes_no_difference(write):
+    text = XDSL.replace("<genie>", '<genie app="aGrUM 3.3.1">')
+    with pytest.raises(exactcbn.InputError, match="node C: the order of this table is ambiguous"):
+        exactcbn.load(write("agrum.xdsl", text))
+    text = text.replace(CHILD_FASTEST, ".1 .9 " * 6).replace("5 -1 0 2.5", "5 0 0 2.5")
+    assert exactcbn.load(write("agrum.xdsl", text)).query("P(C=on)") == Rational(1, 10)
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [

@@ -118,3 +118,19 @@ def test_pyagrum_solves_a_written_influence_diagram(tmp_path):
     engine = gum.ShaferShenoyLIMIDInference(gum.loadID(str(model.save(tmp_path / "m.bifxml"))))
     engine.makeInference()
     assert engine.MEU()["mean"] == pytest.approx(float(model.solve().value))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("extension", ["bif", "bifxml", "net", "xdsl"])
+def test_what_pyagrum_writes_is_read_right_or_refused(tmp_path, extension):
+    gum, model = pytest.importorskip("pyagrum"), Model(*NETWORK)
+    path = str(tmp_path / f"theirs.{extension}")
+    gum.saveBN(gum.loadBN(str(model.save(tmp_path / "ours.bifxml"))), path)
+    if extension == "xdsl":
+        with pytest.raises(InputError, match="aGrUM wrote the file"):
+            exactcbn.load(path)
+    else:
+        for name, node in exactcbn.load(path).nodes.items():
+            for key, row in node.table.items():
+                given = dict(zip(node.parents, key))
+                assert dict(zip(node.states, row)) == model.distribution(name, given=given)

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
 from xml.etree.ElementTree import Element
 
 from exactcbn.errors import InputError, located, unknown
@@ -31,6 +32,7 @@ def read(data: bytes) -> Network:
             kind, numbers = _NODES[element.tag]
             require_known(element, ("state", "parents", "property", numbers))
             network.declare(element.get("id", ""), kind, [s.get("id", "") for s in element.findall("state")])
+    by_agrum = any(genie.get("app", "").startswith("aGrUM") for genie in root.iter("genie"))
     sums = {}
     for element, variable in zip(elements, network.variables.values()):
         with located(f"node {variable.name}"):
@@ -43,6 +45,8 @@ def read(data: bytes) -> Network:
             network.define(variable.name, parents)
             if element.tag != "decision":
                 network.fill(variable, _values(network, variable, element))
+                if by_agrum:
+                    _require_either_order(network, variable)
     _apply_weights(network, sums)
     return network
 
@@ -57,6 +61,17 @@ def _values(network: Network, variable: Variable, element: Element) -> list[Frac
         if result not in variable.states:
             raise InputError(unknown("state", result, variable.states))
     return [Fraction(state == result) for result in results for state in variable.states]
+
+
+def _require_either_order(network: Network, variable: Variable) -> None:
+    """aGrUM has the first parent fastest, against the format, and a file cannot show that it has been mended."""
+    rows = variable.rows or {}
+    keys = (key[::-1] for key in product(*reversed(network.axes(variable))))
+    if dict(zip(keys, rows.values())) != rows:
+        raise InputError(
+            "the order of this table is ambiguous: aGrUM wrote the file, and it takes a node's parents in the "
+            "opposite order to GeNIe; save the model from pyAgrum as .bifxml, .bif or .net instead"
+        )
 
 
 def _apply_weights(network: Network, sums: dict[str, list[tuple[Variable, Fraction]]]) -> None:
